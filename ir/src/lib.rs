@@ -1,0 +1,1 @@
+//! Philia's types, SSA form, inference and optimiser.

@@ -1,0 +1,1 @@
+//! Philia's code generator, runtime and reference interpreter.

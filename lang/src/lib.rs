@@ -1,0 +1,1 @@
+//! Philia's front end: parser, scopes, lowering to SSA and error reports.

@@ -1,0 +1,1 @@
+//! Philia: a small subset of Julia, compiled through typed SSA to machine code.

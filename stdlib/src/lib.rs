@@ -1,0 +1,1 @@
+//! Philia's Base library.
