@@ -1,1 +1,4 @@
 //! Philia's front end: parser, scopes, lowering to SSA and error reports.
+
+pub mod ast;
+pub mod diagnostic;
