@@ -1,1 +1,3 @@
 //! Philia's code generator, runtime and reference interpreter.
+
+mod machine;
