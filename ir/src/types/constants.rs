@@ -1,0 +1,134 @@
+//! Interned symbols, strings, aggregates and modules, and the types of constants.
+
+use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash};
+
+use elsa::FrozenVec;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::{Kind, Store, Type};
+use crate::constant::{Aggregate, Const, Module, Symbol, Text};
+
+/// Numbers distinct values in the order that they arrive, and never moves one.
+struct Interner<T: ?Sized> {
+    values: FrozenVec<Box<T>>,
+    table: RefCell<HashTable<u32>>,
+    hasher: DefaultHashBuilder,
+}
+
+impl<T: ?Sized> Default for Interner<T> {
+    fn default() -> Self {
+        Interner { values: FrozenVec::new(), table: RefCell::default(), hasher: Default::default() }
+    }
+}
+
+impl<T: ?Sized + Hash + Eq> Interner<T> {
+    fn intern(&self, value: &T, own: impl FnOnce() -> Box<T>) -> u32 {
+        let mut table = self.table.borrow_mut();
+        let slot = table.entry(
+            self.hasher.hash_one(value),
+            |&index| self.get(index) == value,
+            |&index| self.hasher.hash_one(self.get(index)),
+        );
+        let add = || {
+            self.values.push(own());
+            self.values.len() as u32 - 1
+        };
+        *slot.or_insert_with(add).get()
+    }
+
+    fn get(&self, index: u32) -> &T {
+        &self.values[index as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Constants {
+    symbols: Interner<str>,
+    strings: Interner<[u8]>,
+    /// Each is its type followed by its fields.
+    aggregates: Interner<[Const]>,
+    /// Each module's name and parent.
+    modules: RefCell<Vec<(Symbol, Module)>>,
+}
+
+impl Store {
+    pub fn symbol(&self, text: &str) -> Symbol {
+        Symbol(self.constants.symbols.intern(text, || text.into()))
+    }
+
+    pub fn symbol_text(&self, symbol: Symbol) -> &str {
+        self.constants.symbols.get(symbol.0)
+    }
+
+    pub fn string(&self, bytes: &[u8]) -> Const {
+        Const::String(Text(self.constants.strings.intern(bytes, || bytes.into())))
+    }
+
+    pub fn string_bytes(&self, text: Text) -> &[u8] {
+        self.constants.strings.get(text.0)
+    }
+
+    /// The tuple or immutable struct of type `ty` with these fields.
+    pub fn aggregate(&self, ty: Type, fields: &[Const]) -> Const {
+        if fields.is_empty() {
+            return Const::Singleton(ty);
+        }
+        let mut parts = smallvec::SmallVec::<[Const; 8]>::new();
+        parts.push(Const::Type(ty));
+        parts.extend_from_slice(fields);
+        Const::Aggregate(Aggregate(self.constants.aggregates.intern(&parts, || parts[..].into())))
+    }
+
+    pub fn aggregate_parts(&self, aggregate: Aggregate) -> (Type, &[Const]) {
+        match self.constants.aggregates.get(aggregate.0) {
+            [Const::Type(ty), fields @ ..] => (*ty, fields),
+            _ => unreachable!("an aggregate starts with its type"),
+        }
+    }
+
+    /// Julia's `typeof`. An `Instance`, which is no value, has `Any`.
+    pub fn type_of(&self, constant: Const) -> Type {
+        match constant {
+            Const::Bits(ty, _) | Const::Singleton(ty) | Const::Object(ty, _) => ty,
+            Const::Symbol(_) => Type::SYMBOL,
+            Const::String(_) => Type::STRING,
+            Const::Module(_) => Type::MODULE,
+            Const::Aggregate(aggregate) => self.aggregate_parts(aggregate).0,
+            Const::Instance(_) => Type::ANY,
+            Const::Type(ty) => match self.kind(ty) {
+                Kind::Bottom => Type::TYPEOF_BOTTOM,
+                Kind::Data { .. } | Kind::Tuple(_) => Type::DATA_TYPE,
+                Kind::Vararg { .. } => Type::TYPEOF_VARARG,
+                Kind::Union(_) => Type::UNION,
+                Kind::UnionAll { .. } => Type::UNION_ALL,
+                Kind::Variable { .. } => Type::TYPE_VAR,
+                Kind::Value(value) => self.type_of(*value),
+            },
+        }
+    }
+
+    /// The type that a call is dispatched on: `Type{X}` for a type `X` without free variables.
+    pub fn dispatch_type_of(&self, constant: Const) -> Type {
+        match constant {
+            Const::Type(ty) if self.is_type(ty) && !self.has_free_variables(ty) => {
+                self.type_type(ty)
+            }
+            _ => self.type_of(constant),
+        }
+    }
+
+    pub fn new_module(&self, name: Symbol, parent: Module) -> Module {
+        let mut modules = self.constants.modules.borrow_mut();
+        modules.push((name, parent));
+        Module::from_index(modules.len() - 1)
+    }
+
+    pub fn module_name(&self, module: Module) -> Symbol {
+        self.constants.modules.borrow()[module.index()].0
+    }
+
+    pub fn module_parent(&self, module: Module) -> Module {
+        self.constants.modules.borrow()[module.index()].1
+    }
+}
