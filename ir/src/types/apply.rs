@@ -1,5 +1,7 @@
 //! `T{parameters...}` as a program writes it, with every check that Julia makes.
 
+use hashbrown::HashSet;
+
 use super::{Kind, MAX_DEPTH, Store, Type, TypeError, TypeName};
 use crate::constant::Const;
 
@@ -154,26 +156,21 @@ impl Store {
 
     fn check_named_tuple(&self, ty: Type) -> Result<(), TypeError> {
         let &[names, types] = self.parameters(ty) else { return Ok(()) };
-        if self.is_variable(names) {
-            return Ok(());
-        }
-        let Some(items) = self.tuple_items(self.parameter_value(names)) else {
-            return Err(self.mismatch("NamedTuple", Type::TUPLE, names));
-        };
-        for (at, &got) in items.iter().enumerate() {
-            let Const::Symbol(name) = got else {
-                let context = "NamedTuple".into();
-                return Err(TypeError::Mismatch { context, expected: Type::SYMBOL, got });
-            };
-            if items[..at].contains(&got) {
-                let name = self.symbol_text(name);
-                return message(format!(
-                    "duplicate field name in NamedTuple: \"{name}\" is not unique"
-                ));
-            }
+        let Some(items) = self.tuple_items(self.parameter_value(names)) else { return Ok(()) };
+        let mut seen = HashSet::new();
+        if let Some(name) =
+            items.iter().filter_map(|it| it.as_symbol()).find(|&it| !seen.insert(it))
+        {
+            let name = self.symbol_text(name);
+            return message(format!(
+                "duplicate field name in NamedTuple: \"{name}\" is not unique"
+            ));
         }
         match self.kind(types) {
-            Kind::Tuple(_) if self.field_count(types).is_some_and(|count| count != items.len()) => {
+            Kind::Tuple(_)
+                if !self.has_free_variables(types)
+                    && self.field_count(types) != Some(items.len()) =>
+            {
                 message("NamedTuple names and field types must have matching lengths")
             }
             Kind::Bottom => message("NamedTuple field type must be a tuple datatype"),

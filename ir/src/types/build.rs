@@ -30,16 +30,6 @@ impl Store {
         variables.iter().rev().fold(body, |body, &variable| self.union_all(variable, body))
     }
 
-    /// Puts the `UnionAll`s of `wrapped` around `body`.
-    pub(super) fn rewrap(&self, body: Type, wrapped: Type) -> Type {
-        match *self.kind(wrapped) {
-            Kind::UnionAll { variable, body: inner } => {
-                self.union_all(variable, self.rewrap(body, inner))
-            }
-            _ => body,
-        }
-    }
-
     pub fn union(&self, types: &[Type]) -> Type {
         match *types {
             [only] | [only, Type::BOTTOM] | [Type::BOTTOM, only] => return only,

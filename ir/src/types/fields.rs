@@ -36,7 +36,7 @@ impl Store {
     }
 
     /// The symbols of a parameter that is a tuple of them.
-    fn as_names(&self, parameter: Type) -> Option<&[Symbol]> {
+    pub(super) fn as_names(&self, parameter: Type) -> Option<&[Symbol]> {
         let cached = &self.entry(parameter).names;
         if cached.get().is_none() {
             let items = self.tuple_items(self.parameter_value(parameter))?;

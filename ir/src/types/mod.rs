@@ -10,16 +10,24 @@ mod builtin;
 mod canonical;
 mod constants;
 mod definition;
+mod display;
 mod fields;
+mod intersect;
+mod join;
+mod literal;
 mod query;
+mod signature;
 mod solver;
+mod specificity;
 mod store;
 mod substitute;
 mod subtype;
+mod unify;
 mod variance;
 
 pub use builtin::{Class, Primitive};
 pub use definition::{Definition, Fields, Flavor};
+pub use signature::{Signature, SignatureMatch};
 pub use store::Store;
 
 use crate::constant::{Const, Symbol};
@@ -74,7 +82,7 @@ pub enum Kind {
 /// Why a type cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeError {
-    /// Julia's `TypeError`. For a broken bound, `expected` is the variable.
+    /// Julia's `TypeError`, whose `func` is `context`. For a broken bound, `expected` is the variable.
     Mismatch { context: String, expected: Type, got: Const },
     /// Julia's `ErrorException`.
     Message(String),

@@ -61,8 +61,12 @@ impl Store {
     fn uses_in_bounds(&self, variable: Type, other: Type) -> Uses {
         let (lower, upper) = self.bounds(other);
         let uses = self.uses(variable, lower).with(self.uses(variable, upper), u8::max);
-        let in_bound = self.mentions(lower, variable) || self.mentions(upper, variable);
-        Uses { covariant: 0, in_bound, ..uses }
+        Uses { covariant: 0, in_bound: self.bounds_mention(other, variable), ..uses }
+    }
+
+    pub(super) fn bounds_mention(&self, bounded: Type, variable: Type) -> bool {
+        let (lower, upper) = self.bounds(bounded);
+        self.mentions(lower, variable) || self.mentions(upper, variable)
     }
 
     /// The uses of `variable` in `body where {inner...}`.
