@@ -321,7 +321,7 @@ pub enum ExprKind {
     /// Shaped like `Global`.
     Local(Vec<Expr>),
 
-    /// `begin ... end`, `(a; b)`, a body, or top-level statements joined by `;`.
+    /// `begin ... end`, `(a; b)`, or a body.
     Block(Vec<Expr>),
     /// `if`, its `elseif`s and its `else`. The bodies are `Block`s.
     If(Vec<Branch>, Option<Box<Expr>>),

@@ -2,3 +2,8 @@
 
 pub mod ast;
 pub mod diagnostic;
+mod lexer;
+mod parser;
+pub mod report;
+
+pub use parser::{MAX_DEPTH, MAX_NESTING, Parsed, parse};
