@@ -65,7 +65,10 @@ function exponent(x::IEEEFloat)
     return bits >> 52 == 0 ? top_set_bit(bits) - 1075 : bits >> 52 - 1023
 end
 
-exponent(x::Integer) = iszero(x) ? throw(DomainError(x, "cannot be zero")) : top_set_bit(uabs(x)) - 1
+function exponent(x::Integer)
+    iszero(x) && throw(DomainError(x, "cannot be zero"))
+    return top_set_bit(uabs(x)) - 1
+end
 
 "`x` scaled by a power of two to a magnitude of at least 1 and less than 2."
 significand(x::IEEEFloat) = isfinite(x) && !iszero(x) ? ldexp(x, -exponent(x)) : x

@@ -169,7 +169,9 @@ end
 "The number of digits of `n` in `base`, and at least `pad`."
 ndigits(n::Integer; base::Integer = 10, pad::Integer = 1) = max(count_digits(n, base), Int(pad))
 
-function count_digits(n::Integer, base::Integer)
+count_digits(n::Integer, base::Integer) = count_digits_by_division(n, base)
+
+function count_digits_by_division(n::Integer, base::Integer)
     check_digit_base(base)
     count = 0
     while !iszero(n)
@@ -188,6 +190,10 @@ end
 
 "Fills `a` with the digits of `n` in `base`, the least significant first."
 function digits!(a::AbstractVector{<:Integer}, n::Integer; base::Integer = 10)
+    return digits_by_division!(a, n, base)
+end
+
+function digits_by_division!(a::AbstractVector, n::Integer, base::Integer)
     check_digit_base(base)
     for i in eachindex(a)
         a[i], n = split_digit(n, base)

@@ -25,7 +25,8 @@ With a type as first argument, the result is converted to it.
 function round(x::Real, mode::RoundingMode = RoundNearest; digits = nothing, sigdigits = nothing,
                base = 10)
     if sigdigits === nothing
-        return digits === nothing ? round_whole(x, mode) : round_digits(float(x), mode, digits, base)
+        digits === nothing && return round_whole(x, mode)
+        return round_digits(float(x), mode, digits, base)
     end
     digits === nothing ||
         throw(ArgumentError("`round` cannot use both `digits` and `sigdigits` arguments."))

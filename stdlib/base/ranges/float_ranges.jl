@@ -83,7 +83,9 @@ function common_fractions(x::T, y::T) where {T<:IEEEFloat}
 end
 
 # The position, of `len`, that is nearest to the one `steps` after the first.
-nearest_position(steps::Float64, len::Int) = isnan(steps) ? 1 : Int(clamp(round(steps + 1), 1, max(len, 1)))
+function nearest_position(steps::Float64, len::Int)
+    return steps > 0 ? min(unsafe_trunc(Int, round(steps + 1)), max(len, 1)) : 1
+end
 
 function float_range_of_length(start::T, step::T, len::Int) where {T<:IEEEFloat}
     top, stride, bottom = common_fractions(start, step)
@@ -102,7 +104,7 @@ function float_range(start::T, step::T, stop::T) where {T<:IEEEFloat}
     stop_top, stop_bottom = simple_fraction(stop)
     if bottom != 0 && stop_bottom != 0
         span, overflowed = mul_with_overflow(stop_top, bottom)
-        if !overflowed && abs(top) < typemax(Int) ÷ 4stop_bottom > abs(stride)
+        if !overflowed && max(abs(span) ÷ stop_bottom, abs(top), abs(stride)) < 2^61 ÷ stop_bottom
             len = max(0, fld(span - top * stop_bottom, stride * stop_bottom) + 1)
             return float_range_of_length(start, step, len)
         end
@@ -142,7 +144,8 @@ function interpolating_range(::Type{T}, from::Float64, to::Float64, scale::Float
     end
     offset = nearest_position(from / (from - to) * gaps, len)
     weighted = exact_product(from, Float64(len - offset)) + exact_product(to, Float64(offset - 1))
-    return spaced_range(T, weighted / gaps / scale, exact_sum(to, -from) / gaps / scale, len, offset)
+    spacing = exact_sum(to, -from) / gaps / scale
+    return spaced_range(T, weighted / gaps / scale, spacing, len, offset)
 end
 
 "`LinRange(start, stop, len)` interpolates its elements, without correcting for rounding."

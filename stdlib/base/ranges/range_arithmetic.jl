@@ -38,7 +38,8 @@ function shift_range(r::OrdinalRange, x::Number)
 end
 
 function shift_range(r::StepRangeLen, x::Number)
-    r isa PreciseRange || return StepRangeLen{typeof(first(r) + x)}(r.ref + x, r.step, r.len, r.offset)
+    r isa PreciseRange ||
+        return StepRangeLen{typeof(first(r) + x)}(r.ref + x, r.step, r.len, r.offset)
     x isa Real || return StepRangeLen(first(r) + x, step(r), r.len)
     return PreciseRange(r.ref + TwicePrecision(Float64(x)), r.step, r.len, r.offset)
 end
@@ -59,5 +60,6 @@ function combine_ranges(combine, r::AbstractRange, s::AbstractRange)
         return spaced_range(Float64, ref, combine(r.step, s.step), len, r.offset)
     end
     stride = combine(step(r), step(s))
-    return start isa IEEEFloat ? range_of_length(start, stride, len) : StepRangeLen(start, stride, len)
+    start isa IEEEFloat && return range_of_length(start, stride, len)
+    return StepRangeLen(start, stride, len)
 end

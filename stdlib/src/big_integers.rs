@@ -1,0 +1,149 @@
+//! Arithmetic on integers of any size, for `BigInt`.
+//!
+//! A number travels as the bytes of a `String`, which the collector already knows how to keep. One
+//! that fits an `i64` is its eight bytes. Any other is the 64-bit words of its magnitude, followed
+//! by a byte that is 1 if it is negative. All is little-endian.
+
+use num_bigint::{BigInt, BigUint, Sign};
+use philia_ir::Type;
+use philia_jit::{Call, Native, Reply, Thrown};
+
+const BIG: Type = Type::STRING;
+const INT: Type = Type::INT64;
+
+/// The most bits that a shift or a power may make. The library checks this first.
+const BIT_LIMIT: u64 = 1 << 32;
+
+pub(crate) const NATIVES: &[Native] = &[
+    Native::new("big_from_int", &[INT], BIG, |call| Ok(call.int(0).to_le_bytes().to_vec().into())),
+    Native::new("big_small", &[BIG], INT, |call| Ok(small_or_sign(call.string(0)).into())),
+    Native::new("big_low_bits", &[BIG], INT, |call| Ok(low_bits(call.string(0)).into())),
+    Native::new("big_compare", &[BIG, BIG], INT, |call| {
+        Ok((big(call, 0).cmp(&big(call, 1)) as i64).into())
+    }),
+    Native::new("big_add", &[BIG, BIG], BIG, |call| reply(big(call, 0) + big(call, 1))),
+    Native::new("big_subtract", &[BIG, BIG], BIG, |call| reply(big(call, 0) - big(call, 1))),
+    Native::new("big_multiply", &[BIG, BIG], BIG, |call| reply(big(call, 0) * big(call, 1))),
+    Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(big(call, 0) / divisor(call)?)),
+    Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(big(call, 0) % divisor(call)?)),
+    Native::new("big_and", &[BIG, BIG], BIG, |call| reply(big(call, 0) & big(call, 1))),
+    Native::new("big_or", &[BIG, BIG], BIG, |call| reply(big(call, 0) | big(call, 1))),
+    Native::new("big_xor", &[BIG, BIG], BIG, |call| reply(big(call, 0) ^ big(call, 1))),
+    Native::new("big_shift", &[BIG, INT], BIG, shift),
+    Native::new("big_power", &[BIG, INT], BIG, power),
+    Native::new("big_square_root", &[BIG], BIG, |call| {
+        reply(big(call, 0).magnitude().sqrt().into())
+    }),
+    Native::new("big_width", &[BIG], INT, |call| Ok((big(call, 0).bits() as i64).into())),
+    Native::new("big_count_ones", &[BIG], INT, |call| {
+        Ok((big(call, 0).magnitude().count_ones() as i64).into())
+    }),
+    Native::new("big_trailing_zeros", &[BIG], INT, |call| {
+        Ok((big(call, 0).trailing_zeros().unwrap_or(0) as i64).into())
+    }),
+    Native::new("big_digits", &[BIG, INT], Type::STRING, |call| {
+        Ok(big(call, 0).magnitude().to_radix_be(base(call)?).into())
+    }),
+    Native::new("big_from_digits", &[Type::STRING, INT], BIG, |call| {
+        let number = BigUint::from_radix_be(call.string(0), base(call)?);
+        reply(number.ok_or_else(|| call.argument_error("a digit is too large for its base"))?.into())
+    }),
+];
+
+fn encode(number: &BigInt) -> Vec<u8> {
+    if let Ok(small) = i64::try_from(number) {
+        return small.to_le_bytes().to_vec();
+    }
+    let words = number.iter_u64_digits();
+    let mut bytes = Vec::with_capacity(8 * words.len() + 1);
+    bytes.extend(words.flat_map(u64::to_le_bytes));
+    bytes.push(u8::from(number.sign() == Sign::Minus));
+    bytes
+}
+
+fn decode(bytes: &[u8]) -> BigInt {
+    let first = small_or_sign(bytes);
+    if bytes.len() == 8 {
+        return first.into();
+    }
+    let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    BigInt::new(if first < 0 { Sign::Minus } else { Sign::Plus }, words)
+}
+
+/// The value of a number that fits an `i64`, and the sign of any other.
+fn small_or_sign(bytes: &[u8]) -> i64 {
+    match bytes.try_into() {
+        Ok(word) => i64::from_le_bytes(word),
+        Err(_) if bytes.last() == Some(&1) => -1,
+        Err(_) => 1,
+    }
+}
+
+/// The lowest 64 bits, in two's complement, of a number that does not fit an `i64`.
+fn low_bits(bytes: &[u8]) -> i64 {
+    let magnitude = bytes.first_chunk().map_or(0, |&word| i64::from_le_bytes(word));
+    magnitude.wrapping_mul(small_or_sign(bytes))
+}
+
+fn big(call: &Call, position: usize) -> BigInt {
+    decode(call.string(position))
+}
+
+fn reply(number: BigInt) -> Result<Reply, Thrown> {
+    Ok(encode(&number).into())
+}
+
+fn divisor(call: &Call) -> Result<BigInt, Thrown> {
+    let number = big(call, 1);
+    if number.sign() == Sign::NoSign {
+        return Err(call.argument_error("the divisor is zero"));
+    }
+    Ok(number)
+}
+
+fn base(call: &Call) -> Result<u32, Thrown> {
+    match call.int(1) {
+        base @ 2..=256 => Ok(base as u32),
+        _ => Err(call.argument_error("the base must be from 2 to 256")),
+    }
+}
+
+fn shift(call: &Call) -> Result<Reply, Thrown> {
+    let (number, places) = (big(call, 0), call.int(1).unsigned_abs());
+    if call.int(1) < 0 || number.sign() == Sign::NoSign {
+        return reply(number >> places);
+    }
+    if places > BIT_LIMIT {
+        return Err(call.argument_error("the shifted number is too large"));
+    }
+    reply(number << places)
+}
+
+fn power(call: &Call) -> Result<Reply, Thrown> {
+    let number = big(call, 0);
+    match u32::try_from(call.int(1)) {
+        Ok(power) if number.bits().saturating_mul(power.into()) <= BIT_LIMIT => {
+            reply(number.pow(power))
+        }
+        _ => Err(call.argument_error("the power is too large")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_around_each_power_of_two_survive_encoding() {
+        for places in 0..200 {
+            for offset in -1..=1 {
+                let magnitude: BigInt = (BigInt::from(1) << places) + offset;
+                for number in [-&magnitude, magnitude] {
+                    let bytes = encode(&number);
+                    assert_eq!(decode(&bytes), number);
+                    assert_eq!(bytes.len() == 8, i64::try_from(&number).is_ok());
+                }
+            }
+        }
+    }
+}
