@@ -24,7 +24,8 @@ end
 SystemError(prefix::AbstractString, errnum::Integer=0) = SystemError(prefix, errnum, nothing)
 
 # The natives give an error number negated.
-check_status(status::Int, action::String) = status < 0 ? throw(SystemError(action, -status)) : status
+check_status(status::Int, action::String) =
+    status < 0 ? throw(SystemError(action, -status)) : status
 
 write_text(io::IOStream, s::String, first::Int, count::Int) =
     Native.write_text(Ops.getfield(io, :handle), s, first, count)
@@ -32,7 +33,8 @@ write(io::IOStream, byte::UInt8) = write(io, ascii_char(byte))
 flush(io::IOStream) = (check_status(Native.flush_stream(io.handle), "flush"); nothing)
 read_text(io::IOStream, most::Int) = Native.read_text(io.handle, most)
 read_through(io::IOStream, delimiter::UInt8) = Native.read_through(io.handle, delimiter)
-peek(io::IOStream, ::Type{UInt8}) = eof(io) ? throw(EOFError()) : Native.peek_byte(io.handle) % UInt8
+peek(io::IOStream, ::Type{UInt8}) =
+    eof(io) ? throw(EOFError()) : Native.peek_byte(io.handle) % UInt8
 
 function read(io::IOStream, ::Type{UInt8})
     byte = Native.read_byte(io.handle)
@@ -63,7 +65,7 @@ seek(io::IOStream, n::Integer) = (check_status(Native.seek_stream(io.handle, Int
 "Moves to the end of a stream."
 seekend(io::IOStream) = (check_status(Native.seek_end(io.handle), "seekend"); io)
 
-"Opens a file, in a mode such as \"r\", \"w\" or \"a+\". `open(f, ...)` gives it to `f`, and closes it."
+"Opens a file, in a mode such as `r`, `w` or `a+`. `open(f, ...)` lends it to `f`."
 function open(path::AbstractString; read=nothing, write=nothing, create=nothing, truncate=nothing,
               append=nothing, lock=true)
     replaces = write === true && read !== true && append !== true

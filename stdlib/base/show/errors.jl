@@ -92,7 +92,9 @@ function showerror(io::IO, e::MethodError)
         return print(io, "Cannot `convert` an object of type ", typeof(arguments[2]),
                      " to an object of type ", arguments[1])
     end
-    f isa Union{Function,Type} || return print(io, "objects of type ", typeof(f), " are not callable")
+    if !(f isa Union{Function,Type})
+        return print(io, "objects of type ", typeof(f), " are not callable")
+    end
     print(io, "no method matching ", f, "(")
     join(io, (argument_text(argument) for argument in arguments), ", ")
     if keywords isa NamedTuple

@@ -127,7 +127,8 @@ occursin(s) = Fix2(occursin, s)
 contains(s::AbstractString, needle) = occursin(needle, s)
 contains(needle) = Fix2(contains, needle)
 
-in(::AbstractString, ::AbstractString) = error("use occursin(needle, haystack) for string containment")
+in(::AbstractString, ::AbstractString) =
+    error("use occursin(needle, haystack) for string containment")
 
 "Whether `s` begins with a string, a `Regex` or one of some characters."
 function startswith(s::AbstractString, prefix::AbstractString)

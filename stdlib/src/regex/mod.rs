@@ -1,0 +1,140 @@
+//! Regular expressions, over `fancy-regex`.
+//!
+//! A `Regex` in the library is only its text. Compiled forms live in a cache here, so that the
+//! collector needs no finaliser for them.
+
+mod syntax;
+
+use crate::utf8::counted_bytes;
+use fancy_regex::{BytesMode, Regex, RegexBuilder, RegexInput};
+use hashbrown::HashMap;
+use philia_ir::Type;
+use philia_jit::{Call, Native, Reply, Thrown};
+
+const INT: Type = Type::INT64;
+const STRING: Type = Type::STRING;
+
+pub(crate) const NATIVES: &[Native] = &[
+    Native::new("regex_names", &[STRING, INT], STRING, names),
+    Native::new("regex_search", &[STRING, INT, STRING, INT, INT, INT, Type::BOOL], INT, search),
+    Native::new("regex_bound", &[INT], INT, |call| {
+        Ok(call.state::<Matcher>().bounds.get(call.int(0) as usize).copied().unwrap_or(0).into())
+    }),
+];
+
+/// The bits of a regex's options. The first five are its flags, in the order `imsxa`.
+mod option {
+    pub(super) const CASELESS: i64 = 1;
+    pub(super) const MULTILINE: i64 = 2;
+    pub(super) const DOT_ALL: i64 = 4;
+    pub(super) const EXTENDED: i64 = 8;
+    pub(super) const ASCII: i64 = 16;
+    /// The match must reach the end of the subject.
+    pub(super) const AT_END: i64 = 32;
+    /// The match must start where the search does.
+    pub(super) const AT_START: i64 = 64;
+    pub(super) const NOT_EMPTY: i64 = 128;
+    /// The subject ends in a line feed, before which `$` matches too. That takes a look-ahead,
+    /// which would cost other subjects the automaton's linear time.
+    pub(super) const FINAL_LINE_FEED: i64 = 256;
+}
+
+/// The cache starts afresh past this many, so that a program that builds patterns stays bounded.
+const MOST_CACHED: usize = 256;
+
+/// PCRE's default limit on the work of one match, past which Julia throws too.
+const MOST_BACKTRACKS: usize = 10_000_000;
+
+/// Unicode classes are large, and a counted repetition such as `\w{500}` copies them.
+const MOST_AUTOMATON_BYTES: usize = 256 << 20;
+
+#[derive(Default)]
+struct Matcher {
+    compiled: HashMap<Vec<u8>, Vec<(i64, Regex)>>,
+    /// For each group of the last match, its first byte and the one after it; 0 if it is unset.
+    bounds: Vec<i64>,
+}
+
+fn compile(pattern: &[u8], options: i64) -> Result<Regex, String> {
+    let pattern = str::from_utf8(pattern).map_err(|_| "the pattern is not valid UTF-8")?;
+    RegexBuilder::new(&syntax::translate(pattern, options))
+        .bytes_mode(BytesMode::UnicodeBytes)
+        .case_insensitive(options & option::CASELESS != 0)
+        .dot_matches_new_line(options & option::DOT_ALL != 0)
+        .find_not_empty(options & option::NOT_EMPTY != 0)
+        .backtrack_limit(MOST_BACKTRACKS)
+        .delegate_size_limit(MOST_AUTOMATON_BYTES)
+        .build()
+        .map_err(|error| error.to_string())
+}
+
+impl Matcher {
+    fn regex(&mut self, pattern: &[u8], options: i64) -> Result<&Regex, String> {
+        if self.compiled.len() > MOST_CACHED {
+            self.compiled.clear();
+        }
+        let variants = self.compiled.entry_ref(pattern).or_default();
+        let position = variants.iter().position(|variant| variant.0 == options);
+        let position = position.unwrap_or(variants.len());
+        if position == variants.len() {
+            let regex = compile(pattern, options);
+            variants.push((options, regex.map_err(|e| format!("regex compilation error: {e}"))?));
+        }
+        Ok(&variants[position].1)
+    }
+
+    /// Gives the number of groups, with the whole match, or 0 if there is no match.
+    fn search(
+        &mut self,
+        (pattern, mut options): (&[u8], i64),
+        subject: &[u8],
+        start: usize,
+        captures: bool,
+    ) -> Result<usize, String> {
+        if subject.ends_with(b"\n") && (pattern.contains(&b'$') || pattern.contains(&b'Z')) {
+            options |= option::FINAL_LINE_FEED;
+        }
+        let anchored = options & option::AT_START != 0;
+        let input = RegexInput::new(subject).from_pos(start).anchored(anchored);
+        let mut bounds = std::mem::take(&mut self.bounds);
+        bounds.clear();
+        let mut record = |group: Option<std::ops::Range<usize>>| {
+            bounds.extend(group.map_or([0, 0], |at| [at.start as i64 + 1, at.end as i64 + 1]));
+        };
+        let failed = |error| format!("regex match error: {error}");
+        // A pattern that can match only the empty string does not compile with `NOT_EMPTY`.
+        let regex = match self.regex(pattern, options & !option::AT_START) {
+            Err(_) if options & option::NOT_EMPTY != 0 => return Ok(0),
+            regex => regex?,
+        };
+        if !captures {
+            if let Some(found) = regex.find_input(input).map_err(failed)? {
+                record(Some(found.range()));
+            }
+        } else if let Some(groups) = regex.captures_input(input).map_err(failed)? {
+            groups.iter().for_each(|group| record(group.map(|found| found.range())));
+        }
+        self.bounds = bounds;
+        Ok(self.bounds.len() / 2)
+    }
+}
+
+/// `(pattern, options)`: a comma and then its name, if any, for each group. Checks the pattern.
+fn names(call: &Call) -> Result<Reply, Thrown> {
+    let names = call.state::<Matcher>().regex(call.string(0), call.int(1)).map(|regex| {
+        regex.capture_names().map(Option::unwrap_or_default).collect::<Vec<_>>().join(",")
+    });
+    names.map(Reply::from).map_err(|message| call.error(&message))
+}
+
+/// `(pattern, options, string, first, count, start, whether to record the groups)`
+fn search(call: &Call) -> Result<Reply, Thrown> {
+    let subject = counted_bytes(call, 2)?;
+    let start = call.int(5).wrapping_sub(1) as usize;
+    if start > subject.len() {
+        return Ok(0i64.into());
+    }
+    let regex = (call.string(0), call.int(1));
+    let groups = call.state::<Matcher>().search(regex, subject, start, call.bool(6));
+    groups.map(|count| (count as i64).into()).map_err(|message| call.error(&message))
+}

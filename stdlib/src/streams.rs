@@ -1,0 +1,263 @@
+//! The standard streams and open files of one engine, which the library names by handle.
+//!
+//! Standard output is flushed before anything that could show the delay: a write to standard
+//! error, a wait for standard input, and the program's end.
+
+use crate::files::{error_number, path_argument, status};
+use crate::utf8::counted_bytes;
+use hashbrown::HashMap;
+use philia_ir::Type;
+use philia_jit::{Call, Native, Reply, Thrown};
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Seek, SeekFrom, Write};
+
+const INT: Type = Type::INT64;
+const BOOL: Type = Type::BOOL;
+const HANDLE: &[Type] = &[INT];
+
+pub(crate) const NATIVES: &[Native] = &[
+    Native::new("write_text", &[INT, Type::STRING, INT, INT], INT, write_text),
+    Native::new("read_text", &[INT, INT], Type::STRING, |call| {
+        reading(call, |input| read_all(input.take(call.bits(1))))
+    }),
+    Native::new("read_through", &[INT, Type::UINT8], Type::STRING, |call| {
+        let mut bytes = Vec::new();
+        reading(call, |input| input.read_until(call.bits(1) as u8, &mut bytes).map(|_| bytes))
+    }),
+    Native::new("peek_byte", HANDLE, INT, |call| reading(call, |input| next_byte(input, 0))),
+    Native::new("read_byte", HANDLE, INT, |call| reading(call, |input| next_byte(input, 1))),
+    Native::new("open_file", &[Type::STRING, BOOL, BOOL, BOOL, BOOL, BOOL], INT, open_file),
+    Native::new("flush_stream", HANDLE, INT, |call| {
+        let flushed = call.state::<Streams>().flush(call.int(0));
+        finish_writing(call, flushed.map(|()| 0))
+    }),
+    Native::new("close_stream", HANDLE, INT, |call| {
+        Ok(status(call.state::<Streams>().close(call.int(0)).map(|()| 0)))
+    }),
+    Native::new("stream_position", HANDLE, INT, |call| {
+        Ok(with_file(call, |file| file.flush().and_then(|()| file.reader.stream_position())))
+    }),
+    Native::new("seek_stream", &[INT, INT], INT, |call| {
+        Ok(with_file(call, |file| file.seek(SeekFrom::Start(call.bits(1)))))
+    }),
+    Native::new("seek_end", HANDLE, INT, |call| {
+        Ok(with_file(call, |file| file.seek(SeekFrom::End(0))))
+    }),
+    Native::new("is_open", HANDLE, BOOL, |call| Ok((access(call) != (false, false)).into())),
+    Native::new("is_readable", HANDLE, BOOL, |call| Ok(access(call).0.into())),
+    Native::new("is_writable", HANDLE, BOOL, |call| Ok(access(call).1.into())),
+    Native::new("redirect_stream", &[INT, INT], INT, redirect_stream),
+];
+
+const STDIN: i64 = 0;
+const STDOUT: i64 = 1;
+const STDERR: i64 = 2;
+/// Reads as empty, and discards what is written.
+const NULL: i64 = -1;
+
+/// A pipe's capacity on Linux, so that one write can fill it.
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub(crate) struct Streams {
+    input: Option<BufReader<io::Stdin>>,
+    output: BufWriter<Box<dyn Write + Send>>,
+    flushes_each_write: bool,
+    /// The handle that each standard stream stands for at present.
+    targets: [i64; 3],
+    files: HashMap<i64, OpenFile>,
+    /// Handles are not reused, so that a closed stream stays closed.
+    last_handle: i64,
+}
+
+impl Default for Streams {
+    fn default() -> Self {
+        Streams {
+            input: None,
+            output: BufWriter::with_capacity(BUFFER_BYTES, Box::new(io::stdout())),
+            flushes_each_write: io::stdout().is_terminal(),
+            targets: [STDIN, STDOUT, STDERR],
+            files: HashMap::new(),
+            last_handle: STDERR,
+        }
+    }
+}
+
+impl Streams {
+    pub(crate) fn set_output(&mut self, output: Box<dyn Write + Send>) {
+        self.output = BufWriter::with_capacity(BUFFER_BYTES, output);
+        self.flushes_each_write = false;
+    }
+
+    /// Flushes every stream, even after one has failed, and gives the first failure.
+    pub(crate) fn flush_all(&mut self) -> io::Result<()> {
+        self.files.values_mut().map(OpenFile::flush).fold(self.output.flush(), Result::and)
+    }
+
+    fn target(&self, handle: i64) -> i64 {
+        *self.targets.get(handle as usize).unwrap_or(&handle)
+    }
+
+    fn write(&mut self, handle: i64, bytes: &[u8]) -> io::Result<()> {
+        match self.target(handle) {
+            NULL => Ok(()),
+            STDOUT => {
+                self.output.write_all(bytes)?;
+                if self.flushes_each_write { self.output.flush() } else { Ok(()) }
+            }
+            STDERR => self.output.flush().and_then(|()| io::stderr().write_all(bytes)),
+            // As in Julia, writing to a closed file does nothing.
+            file => self.files.get_mut(&file).map_or(Ok(()), |file| file.write(bytes)),
+        }
+    }
+
+    fn flush(&mut self, handle: i64) -> io::Result<()> {
+        match self.target(handle) {
+            STDOUT => self.output.flush(),
+            file => self.files.get_mut(&file).map_or(Ok(()), OpenFile::flush),
+        }
+    }
+
+    fn close(&mut self, handle: i64) -> io::Result<()> {
+        let flushed = self.flush(handle);
+        match self.targets.get_mut(handle as usize) {
+            Some(target) => *target = NULL,
+            None => drop(self.files.remove(&handle)),
+        }
+        flushed
+    }
+
+    fn reader(&mut self, handle: i64) -> io::Result<Option<&mut dyn BufRead>> {
+        let target = self.target(handle);
+        if target == STDIN {
+            let input = self.input.get_or_insert_with(|| BufReader::new(io::stdin()));
+            if input.buffer().is_empty() {
+                self.output.flush()?;
+            }
+            return Ok(Some(input));
+        }
+        let Some(file) = self.files.get_mut(&target).filter(|file| file.readable) else {
+            return Ok(None);
+        };
+        file.flush()?;
+        Ok(Some(&mut file.reader))
+    }
+}
+
+/// A file that is buffered both ways. At most one of the buffers holds anything.
+struct OpenFile {
+    reader: BufReader<File>,
+    unwritten: Vec<u8>,
+    readable: bool,
+    writable: bool,
+}
+
+impl OpenFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if !self.reader.buffer().is_empty() {
+            let position = self.reader.stream_position()?;
+            self.seek(SeekFrom::Start(position))?;
+        }
+        self.unwritten.extend_from_slice(bytes);
+        if self.unwritten.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let written = self.reader.get_mut().write_all(&self.unwritten);
+        self.unwritten.clear();
+        written
+    }
+
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.flush()?;
+        self.reader.seek(position)
+    }
+}
+
+/// `(handle, string, first, count)`
+fn write_text(call: &Call) -> Result<Reply, Thrown> {
+    let bytes = counted_bytes(call, 1)?;
+    if call.int(0) > STDERR && access(call) == (true, false) {
+        return Err(call.argument_error("write failed, IOStream is not writeable"));
+    }
+    let written = call.state::<Streams>().write(call.int(0), bytes);
+    finish_writing(call, written.map(|()| bytes.len() as i64))
+}
+
+/// A closed pipe means that nobody wants more output, so the program ends quietly.
+fn finish_writing(call: &Call, result: io::Result<i64>) -> Result<Reply, Thrown> {
+    result.map(Reply::from).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => call.exit(0),
+        _ => call.error(&format!("write failed: {error}")),
+    })
+}
+
+/// Applies `read` to the stream, which is empty if it is closed or not readable.
+fn reading<R: Into<Reply>>(
+    call: &Call,
+    read: impl FnOnce(&mut dyn BufRead) -> io::Result<R>,
+) -> Result<Reply, Thrown> {
+    let result = (call.state::<Streams>().reader(call.int(0)))
+        .and_then(|input| read(input.unwrap_or(&mut io::empty())));
+    result.map(R::into).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => call.exit(0),
+        _ => call.error(&format!("read failed: {error}")),
+    })
+}
+
+fn read_all(mut input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// The next byte, or -1 at the end. It moves `advance` bytes on.
+fn next_byte(input: &mut dyn BufRead, advance: usize) -> io::Result<i64> {
+    let Some(&byte) = input.fill_buf()?.first() else { return Ok(-1) };
+    input.consume(advance);
+    Ok(byte.into())
+}
+
+fn with_file(call: &Call, action: impl FnOnce(&mut OpenFile) -> io::Result<u64>) -> Reply {
+    let mut streams = call.state::<Streams>();
+    let file = streams.files.get_mut(&call.int(0)).ok_or(io::ErrorKind::NotSeekable.into());
+    status(file.and_then(action))
+}
+
+/// Whether the stream is readable, and whether it is writable.
+fn access(call: &Call) -> (bool, bool) {
+    let streams = call.state::<Streams>();
+    match streams.target(call.int(0)) {
+        STDIN => (true, false),
+        STDOUT | STDERR => (false, true),
+        file => streams.files.get(&file).map_or((false, false), |f| (f.readable, f.writable)),
+    }
+}
+
+/// `(path, read, write, create, truncate, append)`
+fn open_file(call: &Call) -> Result<Reply, Thrown> {
+    let [readable, writable, create, truncate, append] = [1, 2, 3, 4, 5].map(|i| call.bool(i));
+    let mut options = OpenOptions::new();
+    options.read(readable).write(writable).create(create).truncate(truncate);
+    let opened = options.open(path_argument(call, 0)).and_then(|mut file| {
+        if append && file.metadata()?.is_file() {
+            file.seek(SeekFrom::End(0))?;
+        }
+        Ok(BufReader::new(file))
+    });
+    let reader = match opened {
+        Ok(reader) => reader,
+        Err(error) => return Ok((-error_number(&error)).into()),
+    };
+    let mut streams = call.state::<Streams>();
+    streams.last_handle += 1;
+    let handle = streams.last_handle;
+    streams.files.insert(handle, OpenFile { reader, unwritten: Vec::new(), readable, writable });
+    Ok(handle.into())
+}
+
+/// `(standard stream, handle)`, giving the handle that the stream stood for.
+fn redirect_stream(call: &Call) -> Result<Reply, Thrown> {
+    let stream = call.int(0) as usize;
+    let previous = (call.state::<Streams>().targets.get_mut(stream))
+        .map(|target| std::mem::replace(target, call.int(1)));
+    previous.map(Reply::from).ok_or_else(|| call.argument_error("not a standard stream"))
+}
