@@ -103,7 +103,8 @@ function mkpath(path::AbstractString; mode::Integer=0o777)
 end
 
 "Makes an empty file, or marks an existing one as changed now."
-touch(path::AbstractString) = (check_file_status(Native.touch_file(String(path)), "open", path); path)
+touch(path::AbstractString) =
+    (check_file_status(Native.touch_file(String(path)), "open", path); path)
 
 "Removes a file or an empty directory; with `recursive`, any directory. `force` allows absence."
 function rm(path::AbstractString; force::Bool=false, recursive::Bool=false)

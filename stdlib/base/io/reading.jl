@@ -1,8 +1,6 @@
 # Reading from streams. A stream needs only `eof` and `read(io, UInt8)`; a fast one adds
 # `read_text` and `read_through`.
 
-struct EOFError <: Exception end
-
 # At most `most` bytes.
 function read_text(io::IO, most::Int)
     bytes = UInt8[]

@@ -15,14 +15,6 @@ const stdout = Ops.new(IOStream, 1, "<stdout>")
 "Standard error."
 const stderr = Ops.new(IOStream, 2, "<stderr>")
 
-struct SystemError <: Exception
-    prefix::String
-    errnum::Int32
-    extrainfo::Any
-end
-
-SystemError(prefix::AbstractString, errnum::Integer=0) = SystemError(prefix, errnum, nothing)
-
 # The natives give an error number negated.
 check_status(status::Int, action::String) =
     status < 0 ? throw(SystemError(action, -status)) : status

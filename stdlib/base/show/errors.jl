@@ -21,8 +21,13 @@ showerror(io::IO, e::SystemError) =
     print(io, "SystemError: ", e.prefix, ": ", Native.system_message(Int(e.errnum)))
 
 function showerror(io::IO, e::DomainError)
-    print(io, "DomainError with ", e.val)
-    return isdefined(e, :msg) ? print(io, ":\n", e.msg) : nothing
+    return print(io, "DomainError with ", e.val, ":\n", e.msg)
+end
+
+function showerror(io::IO, e::LoadError)
+    print(io, "LoadError: ")
+    showerror(io, e.error)
+    return print(io, "\nin expression starting at ", e.file, ":", e.line)
 end
 
 function showerror(io::IO, e::InexactError)

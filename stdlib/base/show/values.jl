@@ -58,8 +58,8 @@ is_known(io::IO, ::Type{T}) where {T} = known_type(io) === T || known_type(io) =
 
 show(io::IO, ::Nothing) = print(io, "nothing")
 show(io::IO, b::Bool) = print(io, is_known(io, Bool) ? (b ? "1" : "0") : (b ? "true" : "false"))
-show(io::IO, n::MachineSigned) = print(io, Native.signed_text(Ops.sext_int(Int, n)))
-show(io::IO, n::MachineUnsigned) = print(io, "0x", hexadecimal(n, 2 * sizeof(n)))
+show(io::IO, n::BitSigned) = print(io, Native.signed_text(Ops.sext_int(Int, n)))
+show(io::IO, n::BitUnsigned) = print(io, "0x", hexadecimal(n, 2 * sizeof(n)))
 show(io::IO, x::Float64) = print(io, Native.float_text(x, is_compact(io)))
 
 function show(io::IO, x::Float32)

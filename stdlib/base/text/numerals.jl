@@ -1,18 +1,14 @@
 # Numbers as text, and text as numbers.
 
-const MachineSigned = Union{Int8,Int16,Int32,Int64}
-const MachineUnsigned = Union{UInt8,UInt16,UInt32,UInt64}
-const MachineInteger = Union{Int8,Int16,Int32,Int64,UInt8,UInt16,UInt32,UInt64}
-
 # Beyond this base the digits and both cases of the letters run out.
 const LARGEST_BASE = 62
 
 string(n::Int) = Native.signed_text(n)
 string(x::Float64) = Native.float_text(x, false)
-string(n::MachineInteger; base::Integer=10, pad::Integer=1) = integer_text(n, Int(base), Int(pad))
+string(n::BitInteger; base::Integer=10, pad::Integer=1) = integer_text(n, Int(base), Int(pad))
 string(b::Bool) = b ? "true" : "false"
 
-function integer_text(n::MachineInteger, base::Int, pad::Int)
+function integer_text(n::BitInteger, base::Int, pad::Int)
     if !(2 <= abs(base) <= LARGEST_BASE)
         throw(DomainError(base, "base must satisfy 2 ≤ abs(base) ≤ 62"))
     end
@@ -24,7 +20,7 @@ function integer_text(n::MachineInteger, base::Int, pad::Int)
 end
 
 "The bits of a number or character, as a string of zeros and ones."
-bitstring(n::MachineInteger) = Native.unsigned_text(UInt64(unsigned(n)), 2, 8 * sizeof(n))
+bitstring(n::BitInteger) = Native.unsigned_text(UInt64(unsigned(n)), 2, 8 * sizeof(n))
 bitstring(b::Bool) = bitstring(UInt8(b))
 bitstring(c::Char) = bitstring(char_bits(c))
 bitstring(x::Float64) = bitstring(Ops.bitcast(UInt64, x))
@@ -91,7 +87,7 @@ end
 
 "The number of type `T` that `s` spells, or `nothing`."
 function tryparse(::Type{T}, s::AbstractString;
-                  base::Union{Nothing,Integer}=nothing) where {T<:MachineInteger}
+                  base::Union{Nothing,Integer}=nothing) where {T<:BitInteger}
     negative, radix, text = integer_parts(as_utf8(s), base, T <: Signed)
     value = digits_value(text, radix, typemax(T) % UInt64 + negative)
     return value === nothing ? nothing : (negative ? -value : value) % T

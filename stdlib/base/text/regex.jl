@@ -53,7 +53,8 @@ group_start(group::Int) = Native.regex_bound(2 * group)
 group_after(group::Int) = Native.regex_bound(2 * group + 1)
 
 function next_span(regex::Regex, s::AbstractString, start::Int)
-    return search(regex, as_utf8(s), start, 0, false) == 0 ? (0, 0) : (group_start(0), group_after(0))
+    found = search(regex, as_utf8(s), start, 0, false) > 0
+    return found ? (group_start(0), group_after(0)) : (0, 0)
 end
 
 "A match: its text `match`, its `offset`, and its groups' `captures` and `offsets`."
@@ -93,7 +94,8 @@ end
 
 haskey(m::RegexMatch, group::Integer) = 1 <= group <= length(m)
 haskey(m::RegexMatch, name::Union{AbstractString,Symbol}) = group_number(m.regex, name) !== nothing
-keys(m::RegexMatch) = [isempty(name) ? i : String(name) for (i, name) in pairs(group_names(m.regex))]
+keys(m::RegexMatch) =
+    [isempty(name) ? i : String(name) for (i, name) in pairs(group_names(m.regex))]
 iterate(m::RegexMatch, group::Int=1) = group > length(m) ? nothing : (m[group], group + 1)
 length(m::RegexMatch) = length(m.captures)
 eltype(::Type{RegexMatch{S}}) where {S} = Union{Nothing,SubString{S}}
@@ -138,7 +140,8 @@ chopsuffix(s::AbstractString, regex::Regex) =
     byte_view(s, 1, endswith(s, regex) ? group_start(0) - 1 : ncodeunits(s))
 
 # `part` as a piece of a pattern whose own flags are `shared`.
-pattern_piece(part::TextPiece, shared::Int) = "\\Q" * replace(string(part), "\\E" => "\\\\E\\QE") * "\\E"
+pattern_piece(part::TextPiece, shared::Int) =
+    "\\Q" * replace(string(part), "\\E" => "\\\\E\\QE") * "\\E"
 pattern_piece(part::Regex, shared::Int) =
     "(?$(regex_flags(Ops.new(Regex, "", part.options & ~shared))):$(part.pattern))"
 

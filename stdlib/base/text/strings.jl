@@ -2,11 +2,6 @@
 #
 # Indices count bytes. A byte that fits no UTF-8 sequence reads as a malformed character.
 
-struct StringIndexError <: Exception
-    string::AbstractString
-    index::Int
-end
-
 "A part of a string that shares its bytes: `SubString(s, i, j)` is `s[i:j]` without the copy."
 struct SubString{T<:AbstractString} <: AbstractString
     string::T
