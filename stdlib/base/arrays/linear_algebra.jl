@@ -1,0 +1,194 @@
+# The names that `using LinearAlgebra` adds to Base's matrix arithmetic.
+
+module LinearAlgebra
+
+export Adjoint, I, SingularException, Transpose, UniformScaling, cross, det, diag, diagind, diagm,
+    dot, isdiag, issymmetric, istril, istriu, mul!, norm, normalize, normalize!, tr, tril, triu,
+    ×, ⋅
+
+const Adjoint = Base.Adjoint
+const SingularException = Base.SingularException
+const Transpose = Base.Transpose
+const checksquare = Base.checksquare
+
+"The sum of the products of corresponding elements, those of `a` conjugated."
+dot(x::Number, y::Number) = conj(x) * y
+function dot(a, b)
+    check_same_length(a, b)
+    isempty(a) && return zero(dot(zero(eltype(a)), zero(eltype(b))))
+    return sum(dot(x, y) for (x, y) in zip(a, b))
+end
+dot(x, m, y) = dot(x, m * y)
+const ⋅ = dot
+
+# Four running sums keep the processor's adders busy.
+function dot(a::Array{T}, b::Array{T}) where {T<:Union{Float32,Float64}}
+    check_same_length(a, b)
+    n = length(a)
+    p = q = r = s = zero(T)
+    i = 1
+    while n >= SHORTEST_REORDERED_SUM && i + 3 <= n
+        p += a[i] * b[i]
+        q += a[i+1] * b[i+1]
+        r += a[i+2] * b[i+2]
+        s += a[i+3] * b[i+3]
+        i += 4
+    end
+    total = (p + q) + (r + s)
+    for j in i:n
+        total += a[j] * b[j]
+    end
+    return total
+end
+
+function check_same_length(a, b)
+    length(a) == length(b) && return nothing
+    throw(DimensionMismatch("first array has length $(length(a)) which does not match the " *
+                            "length of the second, $(length(b))."))
+end
+
+"The cross product of two vectors of length 3."
+function cross(a::AbstractVector, b::AbstractVector)
+    if length(a) != 3 || length(b) != 3
+        throw(DimensionMismatch("cross product is only defined for vectors of length 3"))
+    end
+    return [a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1]]
+end
+const × = cross
+
+"The `p`-norm of the elements, which is their Euclidean length by default."
+norm(x::Number, p::Real = 2) = p == 0 ? oftype(abs(float(x)), !iszero(x)) : abs(float(x))
+function norm(itr, p::Real = 2)
+    isempty(itr) && return norm(zero(eltype(itr)))
+    p == 1 && return sum(norm, itr)
+    p == -Inf && return minimum(norm, itr)
+    largest = maximum(norm, itr)
+    p == 0 && return oftype(largest, count(!iszero, itr))
+    (p == Inf || iszero(largest) || !isfinite(largest)) && return largest
+    # Scaling costs accuracy, so it is left for powers that would overflow or vanish.
+    power = largest^p
+    scale = isfinite(length(itr) * power) && power >= floatmin(power) ? one(largest) : largest
+    p == 2 && return scale * sqrt(sum(x -> abs2(norm(x) / scale), itr))
+    return oftype(largest, scale * sum(x -> (norm(x) / scale)^p, itr)^inv(p))
+end
+
+"`a` scaled so that its `p`-norm is 1."
+normalize(a::AbstractArray, p::Real = 2) = a * inv(norm(a, p))
+
+"Like `normalize`, in place."
+normalize!(a::AbstractArray, p::Real = 2) = copyto!(a, normalize(a, p))
+
+"Stores the product `a * b` in `result`."
+function mul!(result::AbstractVecOrMat, a::AbstractMatrix, b::AbstractVecOrMat)
+    if size(result, 1) != size(a, 1) || size(result, 2) != size(b, 2)
+        throw(DimensionMismatch("result has size $(size(result)), which is not the product's"))
+    end
+    return multiply!(result, a, b)
+end
+
+"The determinant of a square matrix."
+det(x::Number) = x
+function det(a::AbstractMatrix)
+    n = checksquare(a)
+    T = quotient_eltype(a)
+    m = Matrix{T}(a)
+    exchanges = istril(m) ? 0 : eliminate!(m, Matrix{T}(undef, n, 0))
+    any(iszero, diag(m)) && return zero(T)
+    return isodd(exchanges) ? -prod(diag(m)) : prod(diag(m))
+end
+
+"The linear indices of the diagonal that lies `k` above the main one."
+function diagind(m::AbstractMatrix, k::Integer = 0)
+    rows, columns = size(m)
+    start = k >= 0 ? k * rows + 1 : 1 - k
+    count = max(k >= 0 ? min(rows, columns - k) : min(rows + k, columns), 0)
+    return start:rows+1:start+(rows+1)*(count-1)
+end
+
+"The diagonal that lies `k` above the main one, as a vector."
+diag(m::AbstractMatrix, k::Integer = 0) = m[diagind(m, k)]
+
+"The square matrix with a vector on its diagonal, or with each `k => vector` on diagonal `k`."
+diagm(v::AbstractVector) = diagm(0 => v)
+function diagm(diagonals::Pair{<:Integer,<:AbstractVector}...)
+    n = maximum(d -> length(d.second) + abs(d.first), diagonals)
+    m = zeros(promote_each(d -> eltype(d.second), diagonals), n, n)
+    for (k, v) in diagonals, (i, x) in zip(diagind(m, k), v)
+        m[i] += x
+    end
+    return m
+end
+
+"The sum of the diagonal of a square matrix."
+tr(m::AbstractMatrix) = (checksquare(m); sum(diag(m)))
+
+function keep_band(inside, m::AbstractMatrix{T}) where {T}
+    return T[inside(j - i) ? m[i, j] : zero(m[i, j]) for i in axes(m, 1), j in axes(m, 2)]
+end
+
+"A copy with zeros below diagonal `k`."
+triu(m::AbstractMatrix, k::Integer = 0) = keep_band(>=(k), m)
+
+"A copy with zeros above diagonal `k`."
+tril(m::AbstractMatrix, k::Integer = 0) = keep_band(<=(k), m)
+
+"Whether everything below diagonal `k` is zero."
+istriu(m::AbstractMatrix, k::Integer = 0) = m == triu(m, k)
+
+"Whether everything above diagonal `k` is zero."
+istril(m::AbstractMatrix, k::Integer = 0) = m == tril(m, k)
+
+"Whether everything off the diagonal is zero."
+isdiag(m::AbstractMatrix) = istriu(m) && istril(m)
+
+"Whether a matrix equals its transpose."
+issymmetric(m::AbstractMatrix) = m == transpose(m)
+
+"`λ` times an identity matrix, of whatever size is needed."
+struct UniformScaling{T<:Number}
+    λ::T
+end
+
+"The identity matrix of any size."
+const I = UniformScaling(true)
+
+function (::UniformScaling)(::Integer)
+    Native.refuse("`I(n)`, which makes a `Diagonal`: write `Matrix(I, n, n)`")
+end
+
+function as_matrix(s::UniformScaling{T}, m::AbstractMatrix) where {T}
+    n = checksquare(m)
+    return scaled_identity(T, s.λ, n, n)
+end
+
+Base.Array{T,2}(s::UniformScaling, dims...) where {T} = scaled_identity(T, s.λ, to_shape(dims)...)
+(Base.Array{T,2} where {T})(s::UniformScaling, dims...) = Matrix{typeof(s.λ)}(s, dims...)
+Base.eltype(::Type{UniformScaling{T}}) where {T} = T
+Base.getindex(s::UniformScaling, i::Integer, j::Integer) = i == j ? s.λ : zero(s.λ)
+Base.adjoint(s::UniformScaling) = UniformScaling(conj(s.λ))
+Base.transpose(s::UniformScaling) = s
+Base.inv(s::UniformScaling) = UniformScaling(inv(s.λ))
+Base.:-(s::UniformScaling) = UniformScaling(-s.λ)
+Base.:+(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ + b.λ)
+Base.:-(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ - b.λ)
+Base.:*(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ * b.λ)
+Base.:*(k::Number, s::UniformScaling) = UniformScaling(k * s.λ)
+Base.:*(s::UniformScaling, k::Number) = UniformScaling(s.λ * k)
+Base.:/(s::UniformScaling, k::Number) = UniformScaling(s.λ / k)
+Base.:+(m::AbstractMatrix, s::UniformScaling) = m + as_matrix(s, m)
+Base.:+(s::UniformScaling, m::AbstractMatrix) = as_matrix(s, m) + m
+Base.:-(m::AbstractMatrix, s::UniformScaling) = m - as_matrix(s, m)
+Base.:-(s::UniformScaling, m::AbstractMatrix) = as_matrix(s, m) - m
+Base.:*(a::AbstractVecOrMat, s::UniformScaling) = a * s.λ
+Base.:*(s::UniformScaling, a::AbstractVecOrMat) = s.λ * a
+Base.:\(s::UniformScaling, a::AbstractVecOrMat) = s.λ \ a
+Base.:\(m::AbstractMatrix, s::UniformScaling) = m \ as_matrix(s, m)
+Base.:(==)(a::UniformScaling, b::UniformScaling) = a.λ == b.λ
+Base.:(==)(m::AbstractMatrix, s::UniformScaling) = size(m, 1) == size(m, 2) && m == as_matrix(s, m)
+Base.:(==)(s::UniformScaling, m::AbstractMatrix) = m == s
+function Base.isapprox(m::AbstractMatrix, s::UniformScaling; keywords...)
+    return isapprox(m, as_matrix(s, m); keywords...)
+end
+Base.isapprox(s::UniformScaling, m::AbstractMatrix; keywords...) = isapprox(m, s; keywords...)
+
+end

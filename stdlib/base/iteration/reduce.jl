@@ -1,0 +1,268 @@
+# Reductions and scans. All are one left fold, which also settles empty input.
+
+# Stands for an `init` keyword that was not given.
+struct NoInit end
+
+function fold(f, op, init, itr)
+    total = init
+    for x in itr
+        total = op(total, f(x))
+    end
+    return total
+end
+
+function fold(f, op, ::NoInit, itr)
+    next = iterate(itr)
+    next === nothing && return fold_empty(f, op, itr)
+    total = reduce_first(op, f(next[1]))
+    next = iterate(itr, next[2])
+    while next !== nothing
+        total = op(total, f(next[1]))
+        next = iterate(itr, next[2])
+    end
+    return total
+end
+
+reduce_over(f, op, init, itr, ::Colon) = fold(f, op, init, itr)
+reduce_over(f, op, init, a, dims) = map_blocks(block -> fold(f, op, init, block), a, dims)
+
+# `f` of each view of `a` that spans `dims`, in an array that has size 1 along those.
+function map_blocks(f, a::AbstractArray{T,N}, dims) where {T,N}
+    all(>(0), dims) || throw(ArgumentError("region dimension(s) must be ≥ 1, got $(minimum(dims))"))
+    outer = ntuple(d -> d in dims ? 1 : size(a, d), Val(N))
+    extent = ntuple(d -> d in dims ? size(a, d) : 1, Val(N))
+    block(corner) = view(a, map((i, n) -> i:i+n-1, corner.I, extent)...)
+    return in_kind_of(a, [f(block(corner)) for corner in CartesianIndices(outer)])
+end
+
+# `sum` and `prod` widen small integers, where `reduce` with `+` or `*` does not.
+word_sized(x) = x
+word_sized(x::Union{Int8,Int16,Int32}) = Int(x)
+word_sized(x::Union{UInt8,UInt16,UInt32}) = UInt(x)
+add_sum(x, y) = word_sized(x) + word_sized(y)
+mul_prod(x, y) = word_sized(x) * word_sized(y)
+
+# The reduction of one element.
+reduce_first(op, x) = x
+reduce_first(::typeof(+), x::Bool) = Int(x)
+reduce_first(::typeof(*), x::AbstractChar) = string(x)
+reduce_first(::typeof(add_sum), x) = x isa Bool ? Int(x) : word_sized(x)
+reduce_first(::typeof(mul_prod), x) = x isa AbstractChar ? string(x) : word_sized(x)
+
+function empty_reduction_error()
+    return ArgumentError("reducing over an empty collection is not allowed; consider supplying " *
+                         "`init` to the reducer")
+end
+
+function fold_empty(f, op, itr)
+    itr isa Filter && return fold_empty(f, op, itr.itr)
+    itr isa Generator && f === identity && return fold_empty(itr.f, op, itr.iter)
+    if IteratorEltype(itr) isa HasEltype && !(itr isa Flatten) && eltype(itr) !== Union{}
+        f === identity && return reduce_empty(op, eltype(itr))
+        if f === abs || f === abs2
+            return f(op === max ? zero(eltype(itr)) : reduce_empty(op, eltype(itr)))
+        end
+    end
+    throw(empty_reduction_error())
+end
+
+function reduce_empty(op, ::Type{T}) where {T}
+    (op === (+) || op === add_sum) && return reduce_first(op, zero(T))
+    (op === (*) || op === mul_prod) && return T <: AbstractChar ? "" : reduce_first(op, one(T))
+    T === Bool && op === (&) && return true
+    T === Bool && (op === (|) || op === xor) && return false
+    throw(empty_reduction_error())
+end
+
+# Shorter float sums are added in order, so that their rounding is the expected one.
+const SHORTEST_REORDERED_SUM = 16
+# Longer ones are halved, which keeps the rounding error logarithmic in the length.
+const LONGEST_SUM_BLOCK = 1024
+
+function fold(f, ::typeof(add_sum), ::NoInit, a::AbstractArray{<:AbstractFloat})
+    n = length(a)
+    n == 0 && return fold_empty(f, add_sum, a)
+    n >= SHORTEST_REORDERED_SUM && return pairwise_sum(f, a, 1, n)
+    total = reduce_first(add_sum, f(a[1]))
+    for i in 2:n
+        total = add_sum(total, f(a[i]))
+    end
+    return total
+end
+
+# Four running sums keep the processor's adders busy. The span has at least four elements.
+@noinline function pairwise_sum(f, a, low::Int, high::Int)
+    if high - low >= LONGEST_SUM_BLOCK
+        middle = (low + high) >>> 1
+        return pairwise_sum(f, a, low, middle) + pairwise_sum(f, a, middle + 1, high)
+    end
+    p = reduce_first(add_sum, f(a[low]))
+    q = reduce_first(add_sum, f(a[low+1]))
+    r = reduce_first(add_sum, f(a[low+2]))
+    s = reduce_first(add_sum, f(a[low+3]))
+    i = low + 4
+    while i + 3 <= high
+        p += f(a[i])
+        q += f(a[i+1])
+        r += f(a[i+2])
+        s += f(a[i+3])
+        i += 4
+    end
+    total = (p + q) + (r + s)
+    for j in i:high
+        total += f(a[j])
+    end
+    return total
+end
+
+"Combines the results of `f` on the elements with `op`, from `init` and along `dims` if given."
+mapreduce(f, op, itr; dims = :, init = NoInit()) = reduce_over(f, op, init, itr, dims)
+mapreduce(f, op, itr, others...; keywords...) = reduce(op, map(f, itr, others...); keywords...)
+
+"Combines the elements with the associative `op`, from `init` and along `dims` if given."
+reduce(op, itr; dims = :, init = NoInit()) = reduce_over(identity, op, init, itr, dims)
+
+"Combines the results of `f` on the elements with `op`, from the left."
+mapfoldl(f, op, itr; init = NoInit()) = fold(f, op, init, itr)
+
+"Combines the elements with `op`, from the left."
+foldl(op, itr; init = NoInit()) = fold(identity, op, init, itr)
+
+"Combines the results of `f` on the elements with `op`, from the right."
+function mapfoldr(f, op, itr; init = NoInit())
+    isempty(itr) && return fold(f, op, init, itr)
+    return fold(f, (total, x) -> op(x, total), init, Iterators.reverse(itr))
+end
+
+"Combines the elements with `op`, from the right."
+foldr(op, itr; init = NoInit()) = mapfoldr(identity, op, itr; init)
+
+"The sum of the elements, or of the results of `f` on them. Small integers are widened."
+sum(itr; dims = :, init = NoInit()) = reduce_over(identity, add_sum, init, itr, dims)
+sum(f, itr; dims = :, init = NoInit()) = reduce_over(f, add_sum, init, itr, dims)
+
+"The product of the elements, or of the results of `f` on them. Small integers are widened."
+prod(itr; dims = :, init = NoInit()) = reduce_over(identity, mul_prod, init, itr, dims)
+prod(f, itr; dims = :, init = NoInit()) = reduce_over(f, mul_prod, init, itr, dims)
+
+"The greatest element, or the greatest result of `f` on the elements."
+maximum(itr; dims = :, init = NoInit()) = reduce_over(identity, max, init, itr, dims)
+maximum(f, itr; dims = :, init = NoInit()) = reduce_over(f, max, init, itr, dims)
+
+"The least element, or the least result of `f` on the elements."
+minimum(itr; dims = :, init = NoInit()) = reduce_over(identity, min, init, itr, dims)
+minimum(f, itr; dims = :, init = NoInit()) = reduce_over(f, min, init, itr, dims)
+
+"The least and the greatest element, or result of `f`, found in one pass."
+extrema(itr; dims = :, init = NoInit()) = extrema(identity, itr; dims, init)
+function extrema(f, itr; dims = :, init = NoInit())
+    return reduce_over(x -> (y = f(x); (y, y)), enclosing_bounds, init, itr, dims)
+end
+enclosing_bounds(a, b) = (min(a[1], b[1]), max(a[2], b[2]))
+
+"How many elements are true, or satisfy `f`."
+count(itr; dims = :, init = 0) = reduce_over(identity, add_truth, init, itr, dims)
+count(f, itr; dims = :, init = 0) = reduce_over(f, add_truth, init, itr, dims)
+add_truth(total, x) = total + Ops.condition(x)
+
+"Whether some element is true, or satisfies `f`. It stops at the first that does."
+any(itr; dims = :) = any(identity, itr; dims)
+function any(f, itr; dims = :)
+    dims isa Colon || return map_blocks(Fix1(any, f), itr, dims)
+    for x in itr
+        f(x) && return true
+    end
+    return false
+end
+
+"Whether every element is true, or satisfies `f`. It stops at the first that does not."
+all(itr; dims = :) = all(identity, itr; dims)
+function all(f, itr; dims = :)
+    dims isa Colon || return map_blocks(Fix1(all, f), itr, dims)
+    for x in itr
+        f(x) || return false
+    end
+    return true
+end
+
+# Reduces `a` along the dimensions in which `result` has size 1.
+function reduce_into!(reduction, f, result::AbstractArray, a::AbstractArray)
+    dims = [d for d in 1:ndims(a) if size(result, d) == 1]
+    for d in 1:max(ndims(a), ndims(result))
+        if size(result, d) != 1 && size(result, d) != size(a, d)
+            throw(DimensionMismatch("cannot reduce size $(size(a)) into size $(size(result))"))
+        end
+    end
+    return copyto!(result, reduction(f, a; dims))
+end
+
+"Sums `a` along the dimensions in which `result` has size 1, into `result`."
+sum!(result::AbstractArray, a::AbstractArray) = reduce_into!(sum, identity, result, a)
+sum!(f, result::AbstractArray, a::AbstractArray) = reduce_into!(sum, f, result, a)
+
+"Like `sum!`, for products."
+prod!(result::AbstractArray, a::AbstractArray) = reduce_into!(prod, identity, result, a)
+
+"Like `sum!`, for maxima."
+maximum!(result::AbstractArray, a::AbstractArray) = reduce_into!(maximum, identity, result, a)
+
+"Like `sum!`, for minima."
+minimum!(result::AbstractArray, a::AbstractArray) = reduce_into!(minimum, identity, result, a)
+
+"Every intermediate result of a left fold with `op`, along `dims` if given."
+function accumulate(op, itr; init = NoInit())
+    return collect(Iterators.Accumulate(op, itr, init))
+end
+accumulate(op, t::Tuple; init = NoInit()) = Tuple(Iterators.Accumulate(op, t, init))
+function accumulate(op, a::AbstractArray{T}; dims = nothing, init = NoInit()) where {T}
+    S = init isa NoInit ? T : typeof(init)
+    R = joined_members(Ops.return_type(op, Tuple{S,T}))
+    return accumulate!(op, similar(a, R), a; dims, init)
+end
+
+"Stores the results of `accumulate` in `result`."
+function accumulate!(op, result::AbstractArray, a::AbstractArray; dims = nothing, init = NoInit())
+    size(result) == size(a) || throw(DimensionMismatch("shape of B must match A"))
+    dims === nothing || dims > 0 || throw(ArgumentError("dims must be a positive integer"))
+    step = dims === nothing ? 1 : stride_along(size(a), dims)
+    span = dims === nothing ? length(a) : step * size(a, dims)
+    isempty(a) && return result
+    for start in 0:span:length(a)-1
+        for i in start+1:start+step
+            result[i] = init isa NoInit ? reduce_first(op, a[i]) : op(init, a[i])
+        end
+        for i in start+step+1:start+span
+            result[i] = op(result[i-step], a[i])
+        end
+    end
+    return result
+end
+
+"The running sums of the elements, along `dims` for an array that is not a vector."
+cumsum(itr) = accumulate(add_sum, itr)
+cumsum(v::AbstractVector; dims::Integer = 1) = accumulate(add_sum, v; dims)
+cumsum(a::AbstractArray; dims::Integer) = accumulate(add_sum, a; dims)
+
+"Stores the results of `cumsum` in `result`."
+cumsum!(result, v::AbstractVector; dims::Integer = 1) = accumulate!(add_sum, result, v; dims)
+cumsum!(result, a::AbstractArray; dims::Integer) = accumulate!(add_sum, result, a; dims)
+
+"The running products of the elements, along `dims` for an array that is not a vector."
+cumprod(itr) = accumulate(mul_prod, itr)
+cumprod(v::AbstractVector; dims::Integer = 1) = accumulate(mul_prod, v; dims)
+cumprod(a::AbstractArray; dims::Integer) = accumulate(mul_prod, a; dims)
+
+"Stores the results of `cumprod` in `result`."
+cumprod!(result, v::AbstractVector; dims::Integer = 1) = accumulate!(mul_prod, result, v; dims)
+cumprod!(result, a::AbstractArray; dims::Integer) = accumulate!(mul_prod, result, a; dims)
+
+"The differences between neighbouring elements, along `dims` for an array that is not a vector."
+diff(v::AbstractVector; dims::Integer = 1) = differences(v, dims)
+diff(a::AbstractArray; dims::Integer) = differences(a, dims)
+
+function differences(a::AbstractArray{T,N}, dim) where {T,N}
+    1 <= dim <= N || throw(ArgumentError("dimension $dim out of range (1:$N)"))
+    step = CartesianIndex(ntuple(d -> Int(d == dim), Val(N)))
+    dims = map((n, shift) -> max(n - shift, 0), size(a), step.I)
+    return [a[i+step] - a[i] for i in CartesianIndices(dims)]
+end
