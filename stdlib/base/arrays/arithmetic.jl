@@ -13,7 +13,6 @@ end
 *(k::Number, a::AbstractArray) = map(x -> k * x, a)
 *(a::AbstractArray, k::Number) = map(x -> x * k, a)
 /(a::AbstractArray, k::Number) = map(x -> x / k, a)
-//(a::AbstractArray, k::Number) = map(x -> x // k, a)
 \(k::Number, a::AbstractArray) = map(x -> k \ x, a)
 
 zero(a::AbstractArray{T}) where {T} = T <: Number ? fill!(similar(a), zero(T)) : map(zero, a)
@@ -24,9 +23,6 @@ real(a::AbstractArray) = eltype(a) <: Real ? a : map(real, a)
 imag(a::AbstractArray) = map(imag, a)
 conj(a::AbstractArray) = eltype(a) <: Real ? a : map(conj, a)
 complex(a::AbstractArray) = eltype(a) <: Complex ? a : map(complex, a)
-
-"Limits every element of an array to between `low` and `high`, in place."
-clamp!(a::AbstractArray, low, high) = map!(x -> clamp(x, low, high), a)
 
 function isapprox(a::AbstractArray, b::AbstractArray; atol::Real = 0,
                   rtol::Real = atol > 0 ? 0 : max(array_tolerance(a), array_tolerance(b)),
