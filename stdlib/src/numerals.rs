@@ -10,6 +10,11 @@ const STRING: Type = Type::STRING;
 pub(crate) const NATIVES: &[Native] = &[
     Native::reading("signed_text", &[INT], STRING, |call| Ok(call.int(0).to_string().into())),
     Native::reading("unsigned_text", &[Type::UINT64, INT, INT], STRING, unsigned_text),
+    Native::reading("spelled_digits", &[STRING, INT], STRING, |call| {
+        let alphabet = alphabet(call.bits(1));
+        let spell = |&value: &u8| *alphabet.get(usize::from(value)).unwrap_or(&b'?');
+        Ok(call.string(0).iter().map(spell).collect::<Vec<_>>().into())
+    }),
     Native::reading("float_text", &[Type::FLOAT64, Type::BOOL], STRING, |call| {
         Ok(float_text(call.float(0), call.bool(1)).into())
     }),
@@ -47,14 +52,20 @@ fn precision(call: &Call) -> Result<usize, Thrown> {
     decimals.ok_or_else(|| call.argument_error("precision is out of range"))
 }
 
+fn alphabet(base: u64) -> &'static [u8] {
+    match base {
+        ..=36 => b"0123456789abcdefghijklmnopqrstuvwxyz",
+        _ => b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz",
+    }
+}
+
 /// `(value, base, least number of digits)`
 fn unsigned_text(call: &Call) -> Result<Reply, Thrown> {
     let (mut value, base, width) = (call.bits(0), call.bits(1), call.bits(2));
-    let alphabet: &[u8] = match (base, width) {
-        (2..=36, 0..=64) => b"0123456789abcdefghijklmnopqrstuvwxyz",
-        (37..=62, 0..=64) => b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz",
-        _ => return Err(call.argument_error("base or width is out of range")),
-    };
+    let alphabet = alphabet(base);
+    if !(2..=alphabet.len() as u64).contains(&base) || width > u64::BITS.into() {
+        return Err(call.argument_error("base or width is out of range"));
+    }
     let mut digits = Vec::with_capacity(u64::BITS as usize);
     while value != 0 || digits.len() < width as usize {
         digits.push(alphabet[(value % base) as usize]);

@@ -14,8 +14,8 @@ function value_lines(key::Symbol, @nospecialize(value))
     return pushfirst!(["   $line" for line in lines], "  $key =")
 end
 
-# `place` is the module, file and line. `details` are pairs of a name and a value.
-function log_message(level::String, place::String, @nospecialize(message),
+# `place` is the file and line. `details` are pairs of a name and a value.
+function log_message(level::String, source::Module, place::String, @nospecialize(message),
                      @nospecialize(details...))
     text = message isa Exception ? sprint(showerror, message) : string(message)
     lines = String[line for line in eachsplit(chomp(text::AbstractString), '\n')]
@@ -27,7 +27,7 @@ function log_message(level::String, place::String, @nospecialize(message),
         end
     end
     lines[1] = "$level: $(lines[1])"
-    level == "Info" || push!(lines, "@ $place")
+    level == "Info" || push!(lines, "@ $source $place")
     for (i, line) in enumerate(lines)
         border = length(lines) == 1 ? "[" : i == 1 ? "┌" : i == length(lines) ? "└" : "│"
         print(stderr, "$border $line\n")

@@ -146,3 +146,35 @@ function parse(::Type{T}, s::AbstractString) where {T<:Number}
     value === nothing && throw(ArgumentError("cannot parse $(repr(s)) as $T"))
     return value
 end
+
+function tryparse(::Type{BigInt}, s::AbstractString; base::Union{Nothing,Integer}=nothing)
+    negative, radix, text = integer_parts(as_utf8(s), base, true)
+    values = UInt8[digit_value(c, radix) for c in text if !isspace(c)]
+    !isempty(values) && all(<(radix), values) || return nothing
+    magnitude = decode_big(Native.big_from_digits(String(values), radix))
+    return negative ? -magnitude : magnitude
+end
+
+function tryparse(::Type{Rational{T}}, s::AbstractString) where {T<:Integer}
+    parts = split(s, occursin("//", s) ? "//" : "/"; limit=2)
+    top, bottom = tryparse(T, parts[1]), length(parts) == 1 ? one(T) : tryparse(T, parts[2])
+    return top === nothing || bottom === nothing ? nothing : top // bottom
+end
+
+function tryparse(::Type{Complex{T}}, s::AbstractString) where {T<:Real}
+    text = strip(s)
+    unit = endswith(text, "im") ? 2 : endswith(text, ('i', 'j')) ? 1 : 0
+    text = chop(text; tail=unit)
+    is_sign(i) = i > 1 && text[i] in "+-" && !(text[prevind(text, i)] in "eE")
+    signs = filter(is_sign, collect(keys(text)))
+    if unit == 0
+        re, im = tryparse(T, text), zero(T)
+    elseif isempty(signs)
+        re, im = zero(T), tryparse(T, text)
+    else
+        i = first(signs)
+        re, im = tryparse(T, chop(text[1:i])), tryparse(T, text[i+1:end])
+        im !== nothing && text[i] == '-' && (im = -im)
+    end
+    return re === nothing || im === nothing ? nothing : Complex{T}(re, im)
+end
