@@ -5,5 +5,6 @@ pub mod diagnostic;
 mod lexer;
 mod parser;
 pub mod report;
+mod unparse;
 
 pub use parser::{MAX_DEPTH, MAX_NESTING, Parsed, parse};

@@ -67,12 +67,21 @@ pub fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, color: boo
         report.set_help(visible(hint));
     }
     let mut drawn = Vec::new();
-    let cache = (name.as_str(), Source::from(excerpt));
+    let cache = (name.as_str(), Source::from(&excerpt));
     report.finish().write(cache, &mut drawn).expect("writing to memory cannot fail");
 
-    // The heading is written here, since ariadne colours a custom one even when told not to.
+    // Ariadne's heading gives way to Julia's, and its position in the excerpt to the true one.
+    let Position { line, column } = position(source, start_of(diagnostic.span, source) as u32);
+    let shown_column = excerpt
+        .chars()
+        .take(ranges[0].start)
+        .fold(1, |column, character| if character == '\n' { 1 } else { column + 1 });
     let drawn = String::from_utf8_lossy(&drawn);
-    let drawing = drawn.split_once('\n').map_or("", |(_, drawing)| drawing);
+    let drawing = drawn.split_once('\n').map_or("", |(_, drawing)| drawing).replacen(
+        &format!("{name}:{line}:{shown_column}"),
+        &format!("{name}:{line}:{column}"),
+        1,
+    );
     let heading = "ERROR:".fg(color.then_some(Color::Red));
     let mut text = format!("{heading} {}\n", visible(&diagnostic.to_string()));
     for line in drawing.lines() {
@@ -97,26 +106,29 @@ fn visible_character(character: char) -> char {
     }
 }
 
+/// Where `span` begins, moved back onto a character of a line that exists.
+fn start_of(span: Span, source: &str) -> usize {
+    source.trim_end_matches(['\n', '\r']).floor_char_boundary(span.start as usize)
+}
+
 /// A text with the line numbers of `source` that holds only the lines where `spans` begin, and the
 /// spans as ranges of its characters. A span is marked on its first line only.
 fn excerpt(source: &str, spans: &[Span]) -> (String, Vec<Range<usize>>) {
-    let source_end = source.trim_end_matches(['\n', '\r']).len();
-    let start_of = |span: &Span| source.floor_char_boundary(source_end.min(span.start as usize));
+    let starts: Vec<usize> = spans.iter().map(|span| start_of(*span, source)).collect();
     let mut text = String::new();
     let mut ranges = vec![0..0; spans.len()];
     let (mut line_start, mut characters) = (0, 0);
     for line in source.split('\n') {
         let on_line = line_start..=line_start + line.len();
-        let mut marked =
-            (0..spans.len()).filter(|&index| on_line.contains(&start_of(&spans[index])));
+        let mut marked = (0..spans.len()).filter(|&index| on_line.contains(&starts[index]));
         if let Some(first) = marked.next() {
-            let shown = window(line, start_of(&spans[first]) - line_start);
+            let shown = window(line, starts[first] - line_start);
             let column = |offset: usize| {
                 let offset = offset.saturating_sub(line_start).clamp(shown.start, shown.end);
                 characters + line[shown.start..line.floor_char_boundary(offset)].chars().count()
             };
             for index in std::iter::once(first).chain(marked) {
-                let start = column(start_of(&spans[index]));
+                let start = column(starts[index]);
                 ranges[index] = start..column(spans[index].end as usize).max(start + 1);
             }
             // The space gives a span at the end of the line something to point at.

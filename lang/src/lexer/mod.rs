@@ -150,17 +150,14 @@ impl<'a> Lexer<'a> {
     fn word(&mut self, length: usize) -> Step {
         let (word, after) = self.rest().split_at(length);
         let kind = self.classify(word);
-        let is_macro_name = self.tokens.last().is_some_and(|token| token.is(Punctuation::At));
-        let is_prefix = after.starts_with('"')
-            && matches!(kind, TokenKind::Name(_))
-            && !matches!(word, "in" | "isa" | "where");
+        let is_prefix = after.starts_with('"') && matches!(kind, TokenKind::Name(_));
         if is_prefix && word == "var" {
             let (name, quoted) = self.raw_string(length)?;
             self.push(TokenKind::Name(Name::new(&normalize(&name))), length + quoted);
             return Ok(());
         }
         self.push(kind, length);
-        if is_prefix && !is_macro_name {
+        if is_prefix {
             let (text, quoted) = self.raw_string(0)?;
             self.push(TokenKind::RawString(text), quoted);
         }
@@ -234,7 +231,8 @@ impl<'a> Lexer<'a> {
             .ok_or_else(|| unterminated("string", quotes, self.span(skip + quotes.len())))?;
         let inside = &text[quotes.len()..length - quotes.len()];
         let triple = quotes.len() > 1;
-        let layout = if triple { Layout::triple([inside].into_iter()) } else { Layout::default() };
+        let layout =
+            if triple { Layout::triple([inside].into_iter(), true) } else { Layout::default() };
         Ok((layout.raw(inside), length))
     }
 

@@ -1,6 +1,6 @@
 //! Julia's operators: how they are spelled and how tightly they bind.
 
-use super::characters::canonical;
+use super::characters::{canonical, suffix_length};
 use crate::ast::Name;
 
 /// The levels of binary operator, loosest first.
@@ -104,6 +104,13 @@ pub fn longest_operator(text: &str) -> Option<(usize, Precedence)> {
     }
     let level = UNICODE_OPERATORS.iter().find(|(_, operators)| operators.contains(first));
     level.map(|&(precedence, _)| (length, precedence))
+}
+
+/// The level of the operator that the whole of `spelling` is, with any dot and suffix.
+pub fn spelled_operator(spelling: &str) -> Option<Precedence> {
+    let name = spelling.strip_prefix('.').filter(|name| *name != ".").unwrap_or(spelling);
+    let (length, precedence) = longest_operator(name)?;
+    (length + suffix_length(&name[length..]) == name.len()).then_some(precedence)
 }
 
 fn ascii_precedence(spelling: &str) -> Option<Precedence> {

@@ -17,12 +17,22 @@ fn strip_line_ending(text: &str) -> Option<&str> {
     text.strip_prefix("\r\n").or_else(|| text.strip_prefix(['\n', '\r']))
 }
 
+/// Whether a backslash escapes the line ending that follows `line`.
+fn ends_in_escape(line: &str) -> bool {
+    let line = line.strip_suffix('\r').unwrap_or(line);
+    (line.len() - line.trim_end_matches('\\').len()) % 2 == 1
+}
+
 impl<'a> Layout<'a> {
     /// The layout of a triple-quoted string, from its stretches of text between interpolations.
     /// It loses the indentation that all its lines share, the first and the empty ones apart.
-    pub fn triple(stretches: impl Iterator<Item = &'a str>) -> Layout<'a> {
+    /// Unless it is `raw`, a line that a backslash joins to the one before does not count either.
+    pub fn triple(stretches: impl Iterator<Item = &'a str>, raw: bool) -> Layout<'a> {
         let lines = stretches.flat_map(|text| {
-            text.match_indices(['\n', '\r']).map(move |(offset, _)| &text[offset + 1..])
+            let breaks = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
+            breaks
+                .filter(move |&offset| raw || !ends_in_escape(&text[..offset]))
+                .map(move |offset| &text[offset + 1..])
         });
         let indentation = lines
             .filter(|line| strip_line_ending(line).is_none())

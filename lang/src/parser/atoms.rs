@@ -40,6 +40,8 @@ fn single_token(input: &mut Stream, mode: Mode) -> Outcome<ExprKind> {
         TokenKind::Operator(operator) if !operator.is_syntactic() => operator_value(token).kind,
         TokenKind::Keyword(Keyword::Begin) if mode.index => ExprKind::IndexBegin,
         TokenKind::Keyword(Keyword::End) if mode.index => ExprKind::IndexEnd,
+        // After a word that is no prefix, as in `x in"text"`.
+        TokenKind::RawString(text) => ExprKind::Literal(Literal::String(text.clone().into())),
         TokenKind::Command => ExprKind::Unsupported(COMMAND),
         _ => return input.expected("an expression"),
     };
@@ -125,13 +127,15 @@ fn string(input: &mut Stream, mode: Mode) -> Outcome<ExprKind> {
 
 /// The parentheses after a `$` in a string.
 fn interpolated(input: &mut Stream, mode: Mode) -> Outcome<Expr> {
-    let opener = input.upcoming();
-    let items = list(input, mode)?;
-    match items.into_single() {
-        Some(value) if !matches!(value.kind, ExprKind::Generator(..)) => Ok(value),
+    let (opener, first) = (input.upcoming(), input.ahead(1));
+    let is_bare_generator = |value: &Expr| {
+        matches!(value.kind, ExprKind::Generator(..)) && value.span.start == first.span.start
+    };
+    match list(input, mode)?.into_single() {
+        Some(value) if !is_bare_generator(&value) => Ok(value),
         _ => {
             let span = input.span_from_token(opener);
-            let hint = "a tuple needs parentheses of its own, as in `$((a, b))`";
+            let hint = "a tuple or a generator needs parentheses of its own, as in `$((a, b))`";
             advise(input, "`$( )` in a string holds one expression", hint, span)
         }
     }
@@ -145,7 +149,7 @@ fn assemble(input: &mut Stream, quotes: Span, pieces: Vec<Piece>) -> Outcome<Exp
         Piece::Value(_) => None,
     });
     let triple = quotes.range().len() > 1;
-    let layout = if triple { Layout::triple(stretches) } else { Layout::default() };
+    let layout = if triple { Layout::triple(stretches, false) } else { Layout::default() };
     let is_plain = pieces.iter().all(|piece| matches!(piece, Piece::Text(_)));
     let mut parts = Vec::new();
     for piece in pieces {

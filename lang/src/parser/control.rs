@@ -12,6 +12,7 @@ use super::lists::iterations;
 use super::mode::Mode;
 use super::{definitions, imports};
 use crate::ast::{self, Branch, ExprKind};
+use crate::lexer::Punctuation::{CloseParenthesis, OpenParenthesis};
 use crate::lexer::operators::Precedence;
 use crate::lexer::{Keyword::*, TokenKind};
 
@@ -30,7 +31,7 @@ pub fn keyword_form(input: &mut Stream, mode: Mode) -> Option<Form> {
             For => |input, _| input.parse(for_loop()),
             Let => |input, _| input.parse(let_block()),
             Try => |input, _| input.parse(try_block()),
-            Return => |input, mode| input.parse(return_statement(mode)),
+            Return => |input, _| input.parse(return_statement()),
             Break | Continue => |input, mode| input.parse(jump(mode)),
             Const | Global | Local => definitions::declaration,
             Function => |input, _| input.parse(definitions::function()),
@@ -113,6 +114,7 @@ fn let_block<'s>() -> impl Rule<'s, ExprKind> {
 
 fn try_block<'s>() -> impl Rule<'s, ExprKind> {
     let name = node(token_with(|token| token.name().cloned()).map(ExprKind::Name));
+    let name = name.or(name.delimited_by(token(OpenParenthesis), token(CloseParenthesis)));
     let variable = before(ends_header).map(|()| None).or(name
         .then_ignore(before(|next| next.spaced || ends_header(next)))
         .required("a name for the exception, a `;` or a new line")
@@ -135,9 +137,8 @@ fn try_block<'s>() -> impl Rule<'s, ExprKind> {
     )
 }
 
-fn return_statement<'s>(mode: Mode) -> impl Rule<'s, ExprKind> {
-    let mode = Mode { ranges: mode.ranges, ..Mode::STATEMENT };
-    let value = before(move |next| !mode.ends_at(next)).ignore_then(statement(mode));
+fn return_statement<'s>() -> impl Rule<'s, ExprKind> {
+    let value = before(|next| !ends_header(next)).ignore_then(statement(Mode::STATEMENT));
     token(Return).ignore_then(value.map(Box::new).or_not()).map(ExprKind::Return)
 }
 

@@ -119,7 +119,7 @@ pub fn declaration(input: &mut Stream, mode: Mode) -> Outcome<ExprKind> {
         None
     };
     is_constant = is_constant || input.accept(Const);
-    let mut declared = input.parse(statement(Mode { ranges: mode.ranges, ..Mode::STATEMENT }))?;
+    let mut declared = input.parse(statement(Mode::STATEMENT))?;
     if is_constant && !mode.fields && !matches!(declared.kind, ExprKind::Assign(..)) {
         let span = input.span_from_token(first);
         return input.reject("a `const` needs a value, as in `const x = 1`", span);

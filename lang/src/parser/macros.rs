@@ -63,10 +63,10 @@ fn macro_arguments(input: &mut Stream, mode: Mode, name: &str) -> Outcome<Argume
 }
 
 fn spaced_arguments<'s>(mode: Mode) -> impl Rule<'s, Vec<Expr>> {
-    before(move |next| !(mode.ends_at(next) || mode.generator && next.is(Keyword::For)))
-        .ignore_then(statement(mode))
-        .repeated()
-        .collect()
+    let argument = before(move |next| !mode.ends_at(next)).ignore_then(statement(mode));
+    // After an argument, the `for` of `[@m x for x in xs]` is the comprehension's.
+    let no_clause = before(move |next| !(mode.generator && next.is(Keyword::For)));
+    argument.separated_by(no_clause).collect()
 }
 
 /// `prefix"text"flags`, where the next token is the prefix.

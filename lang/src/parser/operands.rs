@@ -70,12 +70,14 @@ fn is_juxtaposed(input: &mut Stream, mode: Mode, left: &Expr) -> bool {
             TokenKind::Name(name) => !matches!(&**name, "in" | "isa" | "where"),
             TokenKind::Keyword(Keyword::Begin | Keyword::End) => mode.index,
             TokenKind::Operator(operator) => matches!(&*operator.name, "√" | "∛" | "∜"),
-            TokenKind::Punctuation(OpenParenthesis | At) => true,
+            TokenKind::Punctuation(OpenParenthesis | At) | TokenKind::Literal(Literal::Bool(_)) => {
+                true
+            }
             _ => false,
         };
     begins_factor
         && match input.previous().kind {
-            TokenKind::StringEnd => false,
+            TokenKind::StringEnd | TokenKind::Operator(_) => false,
             TokenKind::Keyword(_) => matches!(left.kind, ExprKind::IndexBegin | ExprKind::IndexEnd),
             _ => true,
         }
@@ -102,7 +104,7 @@ fn after_operator(input: &mut Stream, mode: Mode, operator: &Operator) -> Outcom
     if let Some(number) = signed_number(input) {
         return power_of(input, mode, first, number);
     }
-    let is_value = mode.ends_at(next) || next.is("=") || next.is_attached(Dot);
+    let is_value = mode.ends_at(next) || next.is("=");
     let is_bound = first.is("<:") || first.is(">:");
     if operator.is_syntactic() || is_value || next.is_attached(OpenBrace) {
         return power(input, mode);

@@ -130,8 +130,7 @@ fn after_dot(input: &mut Stream, mode: Mode, base: Expr) -> Outcome<ExprKind> {
     let next = input.upcoming();
     let field = match &next.kind {
         TokenKind::Punctuation(OpenParenthesis) if !next.spaced => {
-            let mut arguments = list(input, mode)?.into_arguments(input)?;
-            add_do_block(input, mode, &mut arguments)?;
+            let arguments = list(input, mode)?.into_arguments(input)?;
             let (callee, arguments) = (Box::new(base), Box::new(arguments));
             return Ok(ExprKind::DotCall { callee, arguments, notation: Notation::Call });
         }
