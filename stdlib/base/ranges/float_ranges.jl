@@ -87,12 +87,15 @@ function nearest_position(steps::Float64, len::Int)
     return steps > 0 ? min(unsafe_trunc(Int, round(steps + 1)), max(len, 1)) : 1
 end
 
+# The range whose start and step are the floats themselves.
+literal_range(start::Float32, step::Float32, len::Int) =
+    StepRangeLen{Float32}(Float64(start), Float64(step), len)
+literal_range(start::Float64, step::Float64, len::Int) =
+    PreciseRange(TwicePrecision(start), TwicePrecision(step), len)
+
 function float_range_of_length(start::T, step::T, len::Int) where {T<:IEEEFloat}
     top, stride, bottom = common_fractions(start, step)
-    if bottom == 0 || iszero(start) && signbit(start)
-        ref, spacing = TwicePrecision(Float64(start)), TwicePrecision(Float64(step))
-        return spaced_range(T, ref, spacing, len, 1)
-    end
+    bottom == 0 && return literal_range(start, step, len)
     offset = stride == 0 ? 1 : nearest_position(-top / stride, len)
     ref = TwicePrecision(top + (offset - 1) * stride) / Float64(bottom)
     return spaced_range(T, ref, TwicePrecision(stride) / Float64(bottom), len, offset)
@@ -105,15 +108,15 @@ function float_range(start::T, step::T, stop::T) where {T<:IEEEFloat}
     if bottom != 0 && stop_bottom != 0
         span, overflowed = mul_with_overflow(stop_top, bottom)
         if !overflowed && max(abs(span) ÷ stop_bottom, abs(top), abs(stride)) < 2^61 ÷ stop_bottom
-            len = max(0, fld(span - top * stop_bottom, stride * stop_bottom) + 1)
-            return float_range_of_length(start, step, len)
+            len = fld(span - top * stop_bottom, stride * stop_bottom) + 1
+            len > 0 && return float_range_of_length(start, step, len)
         end
     end
     steps = (stop - start) / step
     len = steps < 0 ? 0 : round(Int, steps) + 1
     reached = start + (len - 1) * step
     len > 1 && (start < stop < reached || reached < stop < start) && (len -= 1)
-    return spaced_range(T, TwicePrecision(Float64(start)), TwicePrecision(Float64(step)), len, 1)
+    return literal_range(start, step, len)
 end
 
 function check_point_count(start, stop, len::Integer)
