@@ -54,7 +54,10 @@ pub fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, color: boo
     let (excerpt, ranges) = excerpt(source, &spans);
     let name = visible(file_name);
     let label = |range: &Range<usize>, message: &str, tint: Color| {
-        Label::new((name.as_str(), range.clone())).with_message(visible(message)).with_color(tint)
+        Label::new((name.as_str(), range.clone()))
+            .with_message(visible(message))
+            .with_color(tint)
+            .with_order(range.start as i32)
     };
 
     let mut report = Report::build(ReportKind::Error, (name.as_str(), ranges[0].clone()))

@@ -158,7 +158,8 @@ pub fn character(source: &str, span: Span) -> Result<u32, Diagnostic> {
     };
     let announced = first.leading_ones() as usize;
     let continued = others.iter().all(|byte| byte.leading_ones() == 1);
-    if !others.is_empty() && !(continued && bytes.len() <= announced && announced <= 4) {
+    let is_one = others.is_empty() || continued && bytes.len() <= announced && announced <= 4;
+    if !is_one {
         return Err(Diagnostic::parse("single quotes hold exactly one character", span)
             .with_hint("a string is written in double quotes, as \"text\""));
     }

@@ -14,11 +14,12 @@ use crate::diagnostic::Diagnostic;
 use crate::lexer::{Pattern, Token, TokenKind};
 
 /// How deeply brackets, blocks and right operands may nest, which bounds the parser's own stack.
-pub const MAX_NESTING: u32 = 1000;
+/// A level takes up to 5 KB, so the deepest input fits the usual 8 MB of a main thread.
+pub const MAX_NESTING: u32 = 1024;
 
 /// The bound on nesting plus the length of chains such as `a - b - c` and `a.b.c`. The parser reads
 /// those in a loop, but they deepen the tree, over which later stages recurse.
-pub const MAX_DEPTH: u32 = 2000;
+pub const MAX_DEPTH: u32 = 2048;
 
 pub type Extra<'s> = extra::Full<EmptyErr, extra::SimpleState<Progress<'s>>, ()>;
 pub type Stream<'s, 'p> = InputRef<'s, 'p, &'s [Token], Extra<'s>>;
