@@ -5,6 +5,9 @@ use hashbrown::HashSet;
 use super::{Kind, MAX_DEPTH, Store, Type, TypeError, TypeName};
 use crate::constant::Const;
 
+/// The size of the largest type with free variables, since those are walked part by part.
+const MAX_OPEN_SIZE: u32 = 1 << 20;
+
 fn message<T>(text: impl Into<String>) -> Result<T, TypeError> {
     Err(TypeError::Message(text.into()))
 }
@@ -56,7 +59,9 @@ impl Store {
             Kind::UnionAll { .. } => self.instantiate(head, parameters)?,
             _ => return Err(self.mismatch("Type{...} expression", Type::UNION_ALL, head)),
         };
-        if self.depth(result) > MAX_DEPTH { Err(TypeError::TooLarge) } else { Ok(result) }
+        let too_large = self.depth(result) > MAX_DEPTH
+            || self.has_free_variables(result) && self.size(result) > MAX_OPEN_SIZE;
+        if too_large { Err(TypeError::TooLarge) } else { Ok(result) }
     }
 
     fn mismatch(&self, context: &str, expected: Type, got: Type) -> TypeError {

@@ -54,8 +54,7 @@ impl Store {
     }
 
     fn absorbs(&self, larger: Type, smaller: Type) -> bool {
-        let closed = !self.has_free_variables(larger) && !self.has_free_variables(smaller);
-        larger == smaller || larger == Type::ANY || closed && self.is_subtype(smaller, larger)
+        larger == smaller || !self.has_free_variables(larger) && self.is_subtype(smaller, larger)
     }
 
     /// An insertion sort, since Julia's order is not total.
@@ -97,7 +96,9 @@ impl Store {
         let (a, b) = (self.parameters(a), self.parameters(b));
         let pairs = a.iter().zip(b).take(ORDERING_PARAMETERS).filter(|(x, y)| x != y);
         let mut orders = pairs.map(|(&x, &y)| self.compare_names(x, y));
-        orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
+        a.len()
+            .cmp(&b.len())
+            .then_with(|| orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal))
     }
 
     /// `Tuple{elements...}`, or `Union{}` if an element is.

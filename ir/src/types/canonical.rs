@@ -14,7 +14,8 @@ impl Store {
                 let normal = self.normalize(body);
                 let (lower, upper) = self.bounds(variable);
                 let uses = self.uses(variable, normal);
-                if lower == upper || uses.covariant <= 1 && !uses.invariant && !uses.in_bound {
+                let ties_nothing = uses.covariant <= 1 || self.is_concrete(upper);
+                if lower == upper || ties_nothing && !uses.invariant && !uses.in_bound {
                     self.normalize(self.substitute(normal, &[(variable, upper)]))
                 } else if normal == body {
                     ty

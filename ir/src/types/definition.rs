@@ -146,6 +146,7 @@ impl Store {
         if subtypes.len() != definition.earlier_queries {
             subtypes.clear();
             self.memos.intersections.borrow_mut().clear();
+            self.memos.joins.borrow_mut().clear();
         }
     }
 

@@ -262,26 +262,27 @@ impl<'a> Printer<'a> {
             _ => None,
         };
         let pair = members.iter().find_map(|&a| members.iter().find_map(|&b| is_pair(a, b)));
-        let Some((prefix, vector, matrix)) = pair else {
+        let mut members = Types::from_slice(members);
+        members.retain(|it| pair.is_none_or(|(_, vector, matrix)| *it != vector && *it != matrix));
+        // Julia writes the members that have aliases after the others, and variables last.
+        members.sort_by_key(|&member| {
+            let alias = self.alias(store.unwrap(member), &store.entry(store.unwrap(member)).free);
+            (store.is_variable(member), alias.map(|alias| alias.0))
+        });
+        let Some((prefix, vector, _)) = pair else {
             self.put("Union");
-            return self.braces(members);
+            return self.braces(&members);
         };
-        let others = members.iter().filter(|&&member| member != vector && member != matrix);
-        let alone = members.len() == 2;
-        if !alone {
-            self.put("Union{");
-            self.list(others.copied(), Self::ty);
-            self.put(", ");
-        }
-        self.put(prefix);
-        self.put("VecOrMat");
         let element = &store.parameters(vector)[..1];
-        if alone {
-            self.parameters(element, &[], clauses);
-        } else {
-            self.braces(element);
-            self.put("}");
+        if members.is_empty() {
+            self.put(&format!("{prefix}VecOrMat"));
+            return self.parameters(element, &[], clauses);
         }
+        self.put("Union{");
+        self.list(members, Self::ty);
+        self.put(&format!(", {prefix}VecOrMat"));
+        self.braces(element);
+        self.put("}");
     }
 
     fn variable_name(&mut self, variable: Type) {

@@ -21,7 +21,7 @@ impl Store {
         if let Some(&known) = self.memos.intersections.borrow().get(&(a, b)) {
             return known;
         }
-        let result = self.find_intersection(a, b);
+        let result = self.nested(|| self.find_intersection(a, b)).unwrap_or(a);
         self.memos.intersections.borrow_mut().insert((a, b), result);
         result
     }

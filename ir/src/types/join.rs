@@ -23,6 +23,16 @@ impl Store {
         }
     }
 
+    /// A join that is remembered, since nested tuples may share their parts many times over.
+    fn join_elements(&self, a: Type, b: Type) -> Type {
+        let known = self.memos.joins.borrow().get(&(a, b)).copied();
+        known.unwrap_or_else(|| {
+            let join = self.typejoin(a, b);
+            self.memos.joins.borrow_mut().insert((a, b), join);
+            join
+        })
+    }
+
     fn join_all(&self, types: &[Type]) -> Type {
         types.iter().fold(Type::BOTTOM, |join, &ty| self.typejoin(join, ty))
     }
@@ -30,7 +40,8 @@ impl Store {
     /// The elements that both have are joined in pairs, and all the others into one `Vararg`.
     fn join_tuples(&self, a: &[Type], b: &[Type]) -> Type {
         let ((a, a_rest), (b, b_rest)) = (self.split_vararg(a), self.split_vararg(b));
-        let mut elements: Types = a.iter().zip(b).map(|(&a, &b)| self.typejoin(a, b)).collect();
+        let mut elements: Types =
+            a.iter().zip(b).map(|(&a, &b)| self.join_elements(a, b)).collect();
         let tail = |fixed: &[Type], rest: Option<(Type, _)>| {
             let join = self.join_all(&fixed[elements.len()..]);
             rest.map_or(join, |rest| self.typejoin(join, rest.0))

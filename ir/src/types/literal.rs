@@ -19,7 +19,8 @@ fn is_listed(list: &str, text: &str) -> bool {
 }
 
 fn is_operator_character(character: char) -> bool {
-    matches!(character, '÷' | '×' | '±' | '¬' | '←'..='⇿' | '∈'..='∍' | '∓'..='∝' | '∤'..='∪' | '∷'..='⋿')
+    matches!(character, '÷' | '×' | '±' | '¬')
+        || matches!(character, '←'..='⇿' | '∈'..='∍' | '∓'..='∝' | '∤'..='∪' | '∷'..='⋿')
 }
 
 fn is_word(text: &str) -> bool {

@@ -22,6 +22,8 @@ mod specificity;
 mod store;
 mod substitute;
 mod subtype;
+#[cfg(test)]
+mod tests;
 mod unify;
 mod variance;
 
@@ -42,7 +44,8 @@ entity! {
     TypeName
 }
 
-/// How deeply a type may nest. The algorithms recurse over types, so this bounds their stack.
+/// How deeply a type may nest. The algorithms recurse over types, so this bounds their stack:
+/// they take less than half a megabyte.
 pub const MAX_DEPTH: u32 = 200;
 
 /// The largest `N` of a `Vararg{T,N}`. Such a tuple is stored element by element.
@@ -82,11 +85,11 @@ pub enum Kind {
 /// Why a type cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeError {
-    /// Julia's `TypeError`, whose `func` is `context`. For a broken bound, `expected` is the variable.
+    /// Julia's `TypeError`, with `context` as its `func`. A broken bound expects the variable.
     Mismatch { context: String, expected: Type, got: Const },
     /// Julia's `ErrorException`.
     Message(String),
-    /// It would pass [`MAX_DEPTH`] or [`MAX_TUPLE_LENGTH`].
+    /// It would pass [`MAX_DEPTH`], [`MAX_TUPLE_LENGTH`] or the limit on size.
     TooLarge,
 }
 

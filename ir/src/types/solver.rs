@@ -8,14 +8,11 @@ use smallvec::SmallVec;
 
 use super::query::Rest;
 use super::variance::Uses;
-use super::{Kind, MAX_DEPTH, Store, Type, TypeName, Types};
+use super::{Kind, Store, Type, TypeName, Types};
 use crate::constant::Const;
 
 /// The steps that one search may take. Subtyping is undecidable, so past them the answer is "no".
 const MAX_STEPS: u32 = 4_000_000;
-
-/// How deeply goals may nest. A level of a type takes a few, and bounds may lead in circles.
-const MAX_NESTING: u32 = 4 * MAX_DEPTH;
 
 struct Binding {
     variable: Type,
@@ -26,6 +23,8 @@ struct Binding {
     uses: Uses,
     /// How many tuple elements it has been matched with.
     matches: u8,
+    /// It has been given a bound from inside an invariant parameter.
+    met_as_parameter: bool,
     /// How many invariant parameters enclose its `UnionAll`.
     level: u32,
 }
@@ -38,14 +37,14 @@ pub(super) struct Solver<'a> {
     choices: SmallVec<[(usize, usize); 8]>,
     choices_made: usize,
     level: u32,
-    nesting: u32,
+
     steps: u32,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(store: &'a Store) -> Self {
         let (bindings, choices) = Default::default();
-        Solver { store, bindings, choices, choices_made: 0, level: 0, nesting: 0, steps: 0 }
+        Solver { store, bindings, choices, choices_made: 0, level: 0, steps: 0 }
     }
 
     pub fn prove(&mut self, a: Type, b: Type) -> bool {
@@ -115,6 +114,7 @@ impl<'a> Solver<'a> {
             uppers: [upper].into_iter().filter(|&ty| ty != Type::ANY).collect(),
             uses,
             matches: 0,
+            met_as_parameter: false,
             level: self.level,
         });
         self.bindings.len() - 1
@@ -127,13 +127,7 @@ impl<'a> Solver<'a> {
             return store.is_subtype(a, b);
         }
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.nesting > MAX_NESTING {
-            return false;
-        }
-        self.nesting += 1;
-        let holds = self.decompose(a, b, element);
-        self.nesting -= 1;
-        holds
+        self.steps < MAX_STEPS && store.nested(|| self.decompose(a, b, element)).unwrap_or(false)
     }
 
     fn decompose(&mut self, a: Type, b: Type, element: bool) -> bool {
@@ -257,6 +251,7 @@ impl<'a> Solver<'a> {
 
     fn add_lower(&mut self, at: usize, lower: Type) -> bool {
         let binding = &mut self.bindings[at];
+        binding.met_as_parameter |= self.level > binding.level;
         if lower == Type::BOTTOM || binding.lowers.contains(&lower) {
             return true;
         }
@@ -302,6 +297,7 @@ impl<'a> Solver<'a> {
                 let binding = &self.bindings[self.position(ty)?];
                 store.is_diagonal(ty, binding.uses).then_some(ty)
             }),
+            Kind::Data { name: TypeName::TYPE, .. } if store.has_free_variables(ty) => Some(ty),
             _ => store.type_argument(ty).map(|argument| store.type_of(Const::Type(argument))),
         }
     }
@@ -314,14 +310,15 @@ impl<'a> Solver<'a> {
         if lowers.is_empty() {
             return binding.uppers.contains(&Type::BOTTOM).then_some(Type::BOTTOM);
         }
-        let pinned = lowers.iter().copied().find(|lower| binding.uppers.contains(lower));
-        let value = pinned.unwrap_or_else(|| {
-            let widen = |&lower: &Type| match self.concrete_type(lower) {
-                Some(kind) if binding.uppers.iter().all(|&it| store.is_subtype(kind, it)) => kind,
-                _ => lower,
-            };
-            store.union(&lowers.iter().map(widen).collect::<Types>())
-        });
+        let value = if binding.uses.invariant && binding.met_as_parameter {
+            let pinned = lowers.iter().copied().find(|lower| binding.uppers.contains(lower));
+            pinned.unwrap_or_else(|| store.union(&lowers))
+        } else {
+            // Julia leaves such a variable undefined unless it is the type of some value.
+            let widen = |&lower: &Type| self.concrete_type(lower).unwrap_or(lower);
+            let least = store.union(&lowers.iter().map(widen).collect::<Types>());
+            store.is_concrete(least).then_some(least)?
+        };
         (!store.has_free_variables(value)).then_some(value)
     }
 

@@ -7,8 +7,11 @@ use elsa::FrozenVec;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::constants::Constants;
-use super::{Definition, Flavor, Kind, Type, TypeName, Types};
+use super::{Definition, Flavor, Kind, MAX_DEPTH, Type, TypeName, Types};
 use crate::constant::{Const, Symbol};
+
+/// How deeply goals may nest. A level of a type takes up to two, and bounds may lead in circles.
+const MAX_NESTING: u32 = 3 * MAX_DEPTH;
 
 /// Every type, name and constant of one engine.
 pub struct Store {
@@ -18,6 +21,8 @@ pub struct Store {
     pub(super) definitions: FrozenVec<Box<Definition>>,
     pub(super) constants: Constants,
     pub(super) memos: Memos,
+    /// How many goals of subtyping and intersection are open.
+    nesting: Cell<u32>,
 }
 
 /// Answers that are dear to find again.
@@ -25,6 +30,7 @@ pub struct Store {
 pub(super) struct Memos {
     pub subtypes: RefCell<HashMap<(Type, Type), bool>>,
     pub intersections: RefCell<HashMap<(Type, Type), Type>>,
+    pub joins: RefCell<HashMap<(Type, Type), Type>>,
     /// The variable and body of each numbered renaming of a `UnionAll`.
     pub renamings: RefCell<HashMap<(Type, u32), (Type, Type)>>,
     /// The types that stand for their equals as parameters, by a key that equal types share.
@@ -68,6 +74,7 @@ impl Store {
             definitions: FrozenVec::new(),
             constants: Constants::default(),
             memos: Memos::default(),
+            nesting: Cell::new(0),
         };
         store.define_builtins();
         store
@@ -225,6 +232,16 @@ impl Store {
         } else {
             self.alike(self.kind(a), self.kind(b), bound)
         }
+    }
+
+    /// Works on a goal inside the open ones, unless they nest too deeply.
+    #[inline]
+    pub(super) fn nested<T>(&self, goal: impl FnOnce() -> T) -> Option<T> {
+        let outer = self.nesting.get();
+        self.nesting.set(outer + 1);
+        let answer = (outer < MAX_NESTING).then(goal);
+        self.nesting.set(outer);
+        answer
     }
 
     pub(super) fn next_name(&self) -> TypeName {

@@ -8,8 +8,8 @@
 use super::solver::Solver;
 use super::{Kind, Store, Type, TypeName, Types};
 
-/// How many cases one query may split its left side into. Past that the answer is "no".
-const MAX_CASES: u32 = 4096;
+/// How often one query may split its left side into cases. Past that the answer is "no".
+const MAX_SPLITS: u32 = 4096;
 
 impl Store {
     /// `a <: b`. A free variable stands for an unknown type within its bounds.
@@ -30,8 +30,7 @@ impl Store {
         if let Some(&known) = self.memos.subtypes.borrow().get(&(a, b)) {
             return known;
         }
-        let mut cases = MAX_CASES;
-        let answer = self.subtype_by_cases(a, b, &mut cases);
+        let answer = self.nested(|| self.subtype_by_cases(a, b)).unwrap_or(false);
         self.memos.subtypes.borrow_mut().insert((a, b), answer);
         answer
     }
@@ -62,23 +61,28 @@ impl Store {
         }
     }
 
-    fn subtype_by_cases(&self, a: Type, b: Type, cases: &mut u32) -> bool {
-        if Solver::new(self).prove(a, b) {
-            return true;
+    fn subtype_by_cases(&self, a: Type, b: Type) -> bool {
+        let mut cases = Types::from_slice(&[a]);
+        let mut splits = 0;
+        while let Some(case) = cases.pop() {
+            if Solver::new(self).prove(case, b) {
+                continue;
+            }
+            // Only a choice on the right can fall differently for different cases.
+            let parts = if self.entry(b).plain { None } else { self.split(case) };
+            match parts {
+                Some(parts) if splits < MAX_SPLITS => cases.extend(parts),
+                _ => return false,
+            }
+            splits += 1;
         }
-        // Only a choice on the right can fall differently for different cases.
-        if self.entry(b).plain || *cases == 0 {
-            return false;
-        }
-        *cases -= 1;
-        self.split(a).is_some_and(|parts| {
-            parts.iter().all(|&part| part == Type::BOTTOM || self.subtype_by_cases(part, b, cases))
-        })
+        true
     }
 
     /// Types whose union is `ty`, from the first union in it that can be lifted out.
     fn split(&self, ty: Type) -> Option<Types> {
         match *self.kind(ty) {
+            _ if self.entry(ty).plain => None,
             Kind::Union(_) => Some(self.members(ty)),
             Kind::Tuple(ref elements) => elements.iter().enumerate().find_map(|(at, &element)| {
                 let mut elements = elements.to_vec();

@@ -25,13 +25,13 @@ struct Unknown {
 pub(super) struct Unifier<'a> {
     store: &'a Store,
     unknowns: Vec<Unknown>,
-    nesting: u32,
+
     steps: u32,
 }
 
 impl<'a> Unifier<'a> {
     pub fn new(store: &'a Store) -> Self {
-        Unifier { store, unknowns: Vec::new(), nesting: 0, steps: 0 }
+        Unifier { store, unknowns: Vec::new(), steps: 0 }
     }
 
     /// Makes an unknown of a variable that is bound around `body where {inner...}`.
@@ -133,13 +133,11 @@ impl<'a> Unifier<'a> {
     /// Runs a nested step, or gives `estimate` if the budget is spent.
     fn step<T>(&mut self, estimate: T, run: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.nesting > 2 * MAX_DEPTH {
+        if self.steps > MAX_STEPS {
             return estimate;
         }
-        self.nesting += 1;
-        let result = run(self);
-        self.nesting -= 1;
-        result
+        let store = self.store;
+        store.nested(|| run(self)).unwrap_or(estimate)
     }
 
     /// The intersection, in terms of the unknowns.
@@ -253,6 +251,9 @@ impl<'a> Unifier<'a> {
         }
         // The concrete type of a `Type{X}` lies above it, so that is no bound for the unknown.
         if store.singles_out_types(closed) {
+            if upper == Type::ANY && store.is_subtype(closed, Type::TYPE) {
+                self.narrow(variable, lower, Type::TYPE);
+            }
             return common;
         }
         let narrower = self.narrow(variable, lower, closed);
@@ -271,15 +272,12 @@ impl<'a> Unifier<'a> {
         for (kind, other) in [(a, b), (b, a)] {
             if kind.is_kind() && store.head(other) == Some(TypeName::TYPE) {
                 let argument = store.parameters(other)[0];
-                return match store.kind(argument) {
-                    _ if kind == Type::TYPEOF_BOTTOM => {
-                        self.meet(other, store.type_type(Type::BOTTOM))
-                    }
-                    Kind::Data { .. } if store.type_of(Const::Type(argument)) != kind => {
-                        Type::BOTTOM
-                    }
-                    _ => other,
-                };
+                if kind == Type::TYPEOF_BOTTOM {
+                    return self.meet(other, store.type_type(Type::BOTTOM));
+                }
+                let excluded =
+                    self.is_declared(argument) && store.type_of(Const::Type(argument)) != kind;
+                return if excluded { Type::BOTTOM } else { other };
             }
         }
         for (lower, upper) in [(a, b), (b, a)] {
@@ -402,11 +400,18 @@ impl<'a> Unifier<'a> {
     /// False only if `a <: b` fails for all values of the unknowns.
     fn may_lie_under(&mut self, a: Type, b: Type) -> bool {
         let store = self.store;
-        store.members(a).into_iter().all(|member| match store.kind(member) {
-            _ if !store.has_free_variables(member) => store.is_subtype(member, self.close(b)),
-            Kind::Data { .. } => self.meet_apart(member, b) != Type::BOTTOM,
-            _ => true,
+        store.members(a).into_iter().all(|member| {
+            if store.has_free_variables(member) {
+                !self.is_declared(member) || self.meet_apart(member, b) != Type::BOTTOM
+            } else {
+                store.is_subtype(member, self.close(b))
+            }
         })
+    }
+
+    /// Whether it is a declared type, perhaps with parameters left open, and so is never empty.
+    fn is_declared(&self, ty: Type) -> bool {
+        self.store.name_of(ty).is_some_and(|name| name != TypeName::TUPLE)
     }
 
     fn solve(&mut self, variable: Type, value: Type) -> bool {

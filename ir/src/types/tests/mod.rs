@@ -1,0 +1,6 @@
+mod declarations;
+mod limits;
+mod literals;
+mod matching;
+mod reader;
+mod recorded;
