@@ -8,6 +8,7 @@ mod code;
 mod constant;
 mod entity;
 mod opcode;
+pub mod ssa;
 pub mod types;
 
 pub use code::{

@@ -1,0 +1,147 @@
+//! The built-in macros, each a function from trees to a tree.
+
+use std::path::Path;
+
+use super::expansion::{OPS, Template, reserved};
+use super::signature::is_signature;
+use super::{Lowering, refusal};
+use crate::ast::{Expr, ExprKind, Literal, MacroCall};
+use crate::diagnostic::Diagnostic;
+
+/// Gives the expansion, or nothing if the arguments do not suit the macro.
+type Expander = fn(Vec<Expr>, Template) -> Option<Expr>;
+
+const MACROS: &[(&str, Expander)] = &[
+    ("__DIR__", directory),
+    ("__FILE__", file),
+    ("__LINE__", line),
+    ("assert", assert),
+    ("boundscheck", unchanged),
+    ("elapsed", elapsed),
+    ("fastmath", unchanged),
+    ("inbounds", unchanged),
+    ("inline", |arguments, make| marked("inline", arguments, make)),
+    ("noinline", |arguments, make| marked("noinline", arguments, make)),
+    ("propagate_inbounds", |arguments, make| marked("inline", arguments, make)),
+    ("show", show),
+    ("simd", simd),
+    ("time", time),
+];
+
+/// Whether lowering itself deals with the call.
+fn is_primitive(call: &MacroCall) -> bool {
+    match call.name.as_str() {
+        "inline" | "noinline" => call.arguments.positional.is_empty(),
+        name => matches!(name, "isdefined" | "nospecialize" | "__MODULE__"),
+    }
+}
+
+/// Expands a call, whose arguments it takes, unless it is primitive.
+pub fn expand(call: &mut MacroCall, make: Template) -> Lowering<Option<Expr>> {
+    if is_primitive(call) {
+        return Ok(None);
+    }
+    let name = &call.name;
+    let Some((_, expander)) = MACROS.iter().find(|(known, _)| name == known) else {
+        let name = if name == "__dot__" { "." } else { name };
+        return Err(refusal(&format!("the macro `@{name}`"), make.span));
+    };
+    let arguments = std::mem::take(&mut call.arguments);
+    match arguments.parameters.is_none().then(|| expander(arguments.positional, make)).flatten() {
+        None => Err(Diagnostic::syntax(format!("invalid arguments to `@{name}`"), make.span)),
+        expansion => Ok(expansion),
+    }
+}
+
+fn exactly<const COUNT: usize>(arguments: Vec<Expr>) -> Option<[Expr; COUNT]> {
+    arguments.try_into().ok()
+}
+
+/// For a hint that is not taken: indices are always checked, and arithmetic is never reordered.
+fn unchanged(arguments: Vec<Expr>, _: Template) -> Option<Expr> {
+    exactly(arguments).map(|[expr]| expr)
+}
+
+fn simd(mut arguments: Vec<Expr>, _: Template) -> Option<Expr> {
+    arguments.pop().filter(|last| matches!(last.kind, ExprKind::For(..)))
+}
+
+/// Puts `@name` at the start of a definition's body. On anything else it has no effect.
+fn marked(name: &str, arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let [mut expr] = exactly(arguments)?;
+    if let Some(body) = definition_body(&mut expr) {
+        let call = MacroCall { qualifier: None, name: name.into(), arguments: Default::default() };
+        let marker = make.node(ExprKind::MacroCall(Box::new(call)));
+        *body = make.block([marker, std::mem::replace(body, make.nothing())]);
+    }
+    Some(expr)
+}
+
+fn definition_body(expr: &mut Expr) -> Option<&mut Expr> {
+    match &mut expr.kind {
+        ExprKind::Function { body, .. } => body.as_deref_mut(),
+        ExprKind::Lambda(_, body) => Some(body),
+        ExprKind::Assign(signature, body) if is_signature(signature) => Some(body),
+        ExprKind::MacroCall(call) => call.arguments.positional.last_mut().and_then(definition_body),
+        _ => None,
+    }
+}
+
+fn file(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    exactly(arguments).map(|[]| make.string(make.context.file_name))
+}
+
+fn directory(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let parent = Path::new(make.context.file_name).parent().and_then(Path::to_str);
+    let parent = parent.filter(|parent| !parent.is_empty());
+    exactly(arguments).map(|[]| parent.map_or_else(|| make.call_base("pwd", []), |text| make.string(text)))
+}
+
+fn line(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let before = make.context.source.bytes().take(make.span.start as usize);
+    let line = 1 + before.filter(|&byte| byte == b'\n').count();
+    exactly(arguments).map(|[]| make.node(ExprKind::Literal(Literal::Int64(line as i64))))
+}
+
+fn assert(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let mut arguments = arguments.into_iter();
+    let condition = arguments.next()?;
+    let message = match arguments.next() {
+        Some(message) => make.call_base("string", [message]),
+        None => make.string(&condition.to_string()),
+    };
+    let error = make.call_base("AssertionError", [message]);
+    let throw = Expr::call(reserved(OPS, "throw", make.span), vec![error], make.span);
+    let [condition, holds, fails] = [condition, make.nothing(), throw].map(Box::new);
+    Some(make.node(ExprKind::Ternary(condition, holds, fails)))
+}
+
+fn show(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let mut statements = Vec::new();
+    for expr in arguments {
+        let (text, value) = (make.string(&expr.to_string()), make.temporary("value"));
+        statements.push(make.local(&value, expr));
+        statements.push(make.call_base("show_expression", [text, value.clone()]));
+        statements.push(value);
+    }
+    Some(make.block(statements))
+}
+
+fn elapsed(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let [expr] = exactly(arguments)?;
+    let start = make.temporary("start");
+    let begin = make.local(&start, make.call_base("time_ns", []));
+    Some(make.block([begin, expr, make.call_base("seconds_since", [start])]))
+}
+
+fn time(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let expr = arguments.pop()?;
+    let label = if arguments.is_empty() { make.nothing() } else { unchanged(arguments, make)? };
+    let (start, value) = (make.temporary("start"), make.temporary("value"));
+    Some(make.block([
+        make.local(&start, make.call_base("time_ns", [])),
+        make.local(&value, expr),
+        make.call_base("report_time", [label, start]),
+        value,
+    ]))
+}
