@@ -3,8 +3,10 @@
 pub mod ast;
 pub mod diagnostic;
 mod lexer;
+mod lower;
 mod parser;
 pub mod report;
 mod unparse;
 
+pub use lower::{Context, Lowered, Mode, TopLevel, classify, lower};
 pub use parser::{MAX_DEPTH, MAX_NESTING, Parsed, parse};

@@ -115,7 +115,7 @@ pub fn arguments(range: std::ops::Range<usize>) -> impl Iterator<Item = Operand>
 fn display_name(callee: &Expr) -> &str {
     match &callee.kind {
         ExprKind::Name(name) | ExprKind::Field(_, name) => name,
-        ExprKind::Curly(head, _) => display_name(head),
+        ExprKind::Curly(head, _) | ExprKind::Where(head, _) => display_name(head),
         _ => "#callable",
     }
 }

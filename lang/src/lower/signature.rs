@@ -238,7 +238,7 @@ impl<'a> Callee<'a> {
         Ok(match &expr.kind {
             ExprKind::Name(name) => Callee::Named(name),
             ExprKind::Field(..) => Callee::Qualified(expr),
-            ExprKind::Curly(..) => Callee::Parametric(expr),
+            ExprKind::Curly(..) | ExprKind::Where(..) => Callee::Parametric(expr),
             ExprKind::Typed(name, ty) if name.iter().all(|name| name.as_name().is_some()) => {
                 Callee::Object { name: name.as_deref(), ty }
             }
