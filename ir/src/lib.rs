@@ -6,6 +6,7 @@
 
 mod code;
 mod constant;
+pub mod encoding;
 mod entity;
 mod opcode;
 pub mod ssa;

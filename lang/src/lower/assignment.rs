@@ -128,7 +128,12 @@ impl<'a> Lowerer<'a> {
         self.call_base("setproperty!", [object, self.symbol(name), value]);
     }
 
-    fn destructure(&mut self, parts: &'a Arguments, whole: Operand, binding: Binding) -> Lowering<()> {
+    fn destructure(
+        &mut self,
+        parts: &'a Arguments,
+        whole: Operand,
+        binding: Binding,
+    ) -> Lowering<()> {
         if let Some(properties) = &parts.parameters {
             if let Some(stray) = parts.positional.first() {
                 return invalid_target(stray);
@@ -142,7 +147,8 @@ impl<'a> Lowerer<'a> {
         let mut waiting = Vec::new();
         let mut state = None;
         for (at, target) in leading.iter().enumerate() {
-            let next = self.call_base("indexed_iterate", [whole, int(at + 1)].into_iter().chain(state));
+            let next =
+                self.call_base("indexed_iterate", [whole, int(at + 1)].into_iter().chain(state));
             let item = self.field(next, 1);
             state = (at + 1 < targets.len()).then(|| self.field(next, 2));
             if waiting.is_empty() && target.as_name().is_some() {
@@ -193,7 +199,12 @@ impl<'a> Lowerer<'a> {
 
     /// `target += source`. The parts of the target are evaluated once, but a variable among
     /// them is read again for the store.
-    pub(super) fn update(&mut self, target: &'a Expr, update: &Update, source: &'a Expr) -> Lowering {
+    pub(super) fn update(
+        &mut self,
+        target: &'a Expr,
+        update: &Update,
+        source: &'a Expr,
+    ) -> Lowering {
         let operator = &update.name;
         if update.dotted {
             return self.broadcast_assignment(target, Some(operator), source);
@@ -232,8 +243,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn constant(&mut self, declaration: &'a Expr) -> Lowering {
         match &declaration.kind {
             ExprKind::Assign(signature, _) if is_signature(signature) => self.expr(declaration),
-            ExprKind::Assign(target, source) => self.evaluate_into(target, source, Binding::Constant),
-            ExprKind::Global(items) => items.iter().try_fold(NOTHING, |_, item| self.constant(item)),
+            ExprKind::Assign(target, source) => {
+                self.evaluate_into(target, source, Binding::Constant)
+            }
+            ExprKind::Global(items) => {
+                items.iter().try_fold(NOTHING, |_, item| self.constant(item))
+            }
             _ => self.syntax_error("expected assignment after \"const\""),
         }
     }
@@ -253,7 +268,8 @@ impl<'a> Lowerer<'a> {
 
     fn declare_typed_global(&mut self, name: &Name, ty: &'a Expr) -> Lowering<()> {
         if self.depth() > 0 {
-            return self.syntax_error("type declarations for global variables must be at top level");
+            return self
+                .syntax_error("type declarations for global variables must be at top level");
         }
         let ty = self.expr(ty)?;
         self.native("declare_typed_global", [self.module(), self.symbol(name), ty]);

@@ -248,7 +248,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The named tuple of `run`, merged into the one before it if there is one.
-    pub(super) fn merge_run(&mut self, before: Option<Operand>, run: &[(&Name, Operand)]) -> Operand {
+    pub(super) fn merge_run(
+        &mut self,
+        before: Option<Operand>,
+        run: &[(&Name, Operand)],
+    ) -> Operand {
         if let (Some(before), []) = (before, run) {
             return before;
         }

@@ -71,7 +71,11 @@ impl<'a> Lowerer<'a> {
         self.closures[closure.0].methods.push(method);
     }
 
-    pub(super) fn anonymous_function(&mut self, signature: Signature<'a>, body: &'a Expr) -> Lowering {
+    pub(super) fn anonymous_function(
+        &mut self,
+        signature: Signature<'a>,
+        body: &'a Expr,
+    ) -> Lowering {
         let closure = self.add_closure("", None);
         self.add_to_closure(closure, "#anonymous", signature, body)?;
         self.instantiate(closure)
@@ -136,7 +140,8 @@ impl<'a> Lowerer<'a> {
                     return self.refuse("a local variable in the signature of a local function");
                 }
                 _ => {
-                    let message = format!("local variable {name} cannot be used in closure declaration");
+                    let message =
+                        format!("local variable {name} cannot be used in closure declaration");
                     return self.syntax_error(message);
                 }
             }
@@ -145,7 +150,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The field of a closure that holds `local`, from 1.
-    pub(super) fn capture_position(&mut self, closure: ClosureId, local: LocalId) -> Lowering<usize> {
+    pub(super) fn capture_position(
+        &mut self,
+        closure: ClosureId,
+        local: LocalId,
+    ) -> Lowering<usize> {
         self.note_need(closure, Need::Capture, local)
     }
 
@@ -170,7 +179,8 @@ impl<'a> Lowerer<'a> {
         let (statics, captures) = (closure.statics.clone(), closure.captures.clone());
         let type_name = closure.type_name.clone();
         let ty = self.global(&type_name);
-        let statics = statics.iter().map(|&local| self.read(local)).collect::<Lowering<Vec<_>>>()?;
+        let statics =
+            statics.iter().map(|&local| self.read(local)).collect::<Lowering<Vec<_>>>()?;
         let ty = self.apply_statics(ty, &statics);
         let captures = captures.iter().map(|&local| self.capture(local));
         let captures = captures.collect::<Lowering<Vec<_>>>()?;
@@ -216,7 +226,8 @@ impl<'a> Lowerer<'a> {
             self.bind(name, variable);
         }
         let parameters = self.emit(Op::Tuple, variables.iter().copied());
-        let ty = self.native("declare_type", [self.module(), name, parameters, self.symbol("closure")]);
+        let ty =
+            self.native("declare_type", [self.module(), name, parameters, self.symbol("closure")]);
         self.native("set_supertype", [ty, builtin(Type::FUNCTION)]);
         let field_names = self.symbol_tuple(fields.iter().map(Name::as_str));
         let types = self.emit(Op::Tuple, field_types.iter().copied());

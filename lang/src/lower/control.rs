@@ -204,7 +204,10 @@ impl<'a> Lowerer<'a> {
         let values = values.collect::<Lowering<Vec<_>>>()?;
         given.extend(earlier.iter().map(|&bound| Bound { ty: None, ..bound }));
         self.open_scope(ScopeKind::Soft, body.span, &given, [body])?;
-        earlier.iter().zip(values).try_for_each(|(bound, value)| self.assign_name(bound.name, value))
+        earlier
+            .iter()
+            .zip(values)
+            .try_for_each(|(bound, value)| self.assign_name(bound.name, value))
     }
 
     /// Each binding opens a scope, in which the next one's value is evaluated.

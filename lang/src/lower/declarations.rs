@@ -80,7 +80,11 @@ impl<'a> Declarations<'a> {
                 return iterations.iter().take(1).for_each(|first| self.scan(&first.source));
             }
             ExprKind::Let(bindings, _) => {
-                return bindings.first().and_then(initializer).into_iter().for_each(|x| self.scan(x));
+                return bindings
+                    .first()
+                    .and_then(initializer)
+                    .into_iter()
+                    .for_each(|x| self.scan(x));
             }
             ExprKind::Lambda(..)
             | ExprKind::Try(_)

@@ -101,10 +101,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Lowers `body` so that what it throws goes to the block that is given with its value.
-    fn guarded(
-        &mut self,
-        body: impl FnOnce(&mut Self) -> Lowering,
-    ) -> Lowering<(Operand, Block)> {
+    fn guarded(&mut self, body: impl FnOnce(&mut Self) -> Lowering) -> Lowering<(Operand, Block)> {
         let handler = self.add_block();
         let outer_handler = self.frame.handler.replace(handler);
         self.frame.enclosures.push(Enclosure::Guarded { outer_handler });
@@ -130,7 +127,8 @@ impl<'a> Lowerer<'a> {
         self.enter_finally(at, Exit::Throw, exception);
 
         let handling = Enclosure::Handling { previous };
-        let Enclosure::Finally(finally) = std::mem::replace(&mut self.frame.enclosures[at], handling)
+        let Enclosure::Finally(finally) =
+            std::mem::replace(&mut self.frame.enclosures[at], handling)
         else {
             unreachable!("enclosures are pushed and popped in pairs")
         };
@@ -170,7 +168,8 @@ impl<'a> Lowerer<'a> {
     fn try_catch(&mut self, parts: &'a Try) -> Lowering {
         let previous = self.emit(Op::CurrentException, []);
         let join = self.add_join();
-        let (mut value, handler) = self.guarded(|this| this.scoped(ScopeKind::Soft, &parts.body))?;
+        let (mut value, handler) =
+            self.guarded(|this| this.scoped(ScopeKind::Soft, &parts.body))?;
         if let Some(otherwise) = &parts.otherwise {
             value = self.scoped(ScopeKind::Soft, otherwise)?;
         }

@@ -145,8 +145,13 @@ fn broadcast_with_keywords(callee: Expr, arguments: Arguments, make: Template) -
     let [function, named, items] = ["function", "named", "items"].map(|stem| make.temporary(stem));
     let splat = |name: &Expr| make.node(ExprKind::Splat(Box::new(name.clone())));
     let notation = Notation::Call;
-    let passed = Arguments { positional: vec![splat(&items)], parameters: Some(vec![splat(&named)]) };
-    let call = ExprKind::Call { callee: Box::new(function.clone()), arguments: Box::new(passed), notation };
+    let passed =
+        Arguments { positional: vec![splat(&items)], parameters: Some(vec![splat(&named)]) };
+    let call = ExprKind::Call {
+        callee: Box::new(function.clone()),
+        arguments: Box::new(passed),
+        notation,
+    };
     let keywords = Arguments { positional: Vec::new(), parameters: Some(keywords) };
     let closure = make.block([
         make.local(&function, callee),

@@ -184,7 +184,8 @@ impl<'a> Lowerer<'a> {
         if signature.has_keywords() {
             self.keyword_methods(definition)?;
         } else {
-            let shape = Shape { statics: signature.statics.clone(), ..definition.shape(count, false) };
+            let shape =
+                Shape { statics: signature.statics.clone(), ..definition.shape(count, false) };
             self.method(definition, definition.owner, shape, |this| {
                 this.function_body(definition, &definition.patterns(count))
             })?;
@@ -304,7 +305,8 @@ impl<'a> Lowerer<'a> {
         let mut defaults: Vec<_> = missing.iter().filter_map(|each| each.default).collect();
         let mut used = Vec::new();
         defaults[1..].iter().for_each(|default| free_names(default, &mut used));
-        let mut needed: Vec<_> = missing.iter().flat_map(Parameter::bound).map(|each| each.name).collect();
+        let mut needed: Vec<_> =
+            missing.iter().flat_map(Parameter::bound).map(|each| each.name).collect();
         let shape = definition.shape(given, for_keywords);
         let statics = definition.signature.statics.iter().map(|variable| variable.name);
         needed.extend(statics.filter(|&name| shape.statics.iter().all(|kept| kept.name != name)));

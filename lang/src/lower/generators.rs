@@ -11,7 +11,10 @@ const MAX_CLAUSES: usize = 16;
 
 pub fn expand(mut body: Expr, clauses: Vec<ForClause>, make: Template) -> Lowering<Expr> {
     if clauses.len() > MAX_CLAUSES {
-        return Err(refusal(&format!("a generator with more than {MAX_CLAUSES} `for`s"), make.span));
+        return Err(refusal(
+            &format!("a generator with more than {MAX_CLAUSES} `for`s"),
+            make.span,
+        ));
     }
     if Declarations::of([&body]).returns {
         let message = "\"return\" not allowed inside comprehension or generator";

@@ -94,7 +94,8 @@ fn file(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
 fn directory(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let parent = Path::new(make.context.file_name).parent().and_then(Path::to_str);
     let parent = parent.filter(|parent| !parent.is_empty());
-    exactly(arguments).map(|[]| parent.map_or_else(|| make.call_base("pwd", []), |text| make.string(text)))
+    exactly(arguments)
+        .map(|[]| parent.map_or_else(|| make.call_base("pwd", []), |text| make.string(text)))
 }
 
 fn line(arguments: Vec<Expr>, make: Template) -> Option<Expr> {

@@ -16,7 +16,10 @@ pub enum Callee<'a> {
     /// `Point{T}`
     Parametric(&'a Expr),
     /// `(name::ty)`
-    Object { name: Option<&'a Expr>, ty: &'a Expr },
+    Object {
+        name: Option<&'a Expr>,
+        ty: &'a Expr,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -163,7 +166,9 @@ impl<'a> Signature<'a> {
                 Parameter { pattern: Some(expr), ..Parameter::default() }
             }
             ExprKind::Typed(None, ty) => Parameter { ty: Some(ty), ..Parameter::default() },
-            ExprKind::Typed(Some(inner), ty) => Parameter { ty: Some(ty), ..self.parameter(inner)? },
+            ExprKind::Typed(Some(inner), ty) => {
+                Parameter { ty: Some(ty), ..self.parameter(inner)? }
+            }
             ExprKind::Splat(inner) => Parameter { splat: true, ..self.parameter(inner)? },
             ExprKind::Keyword(inner, default) | ExprKind::Assign(inner, default) => {
                 Parameter { default: Some(default), ..self.parameter(inner)? }
@@ -174,7 +179,9 @@ impl<'a> Signature<'a> {
                 self.unspecialized = true;
                 self.parameter(&call.arguments.positional[0])?
             }
-            _ => return invalid(&format!("\"{expr}\" is not a valid function argument name"), expr),
+            _ => {
+                return invalid(&format!("\"{expr}\" is not a valid function argument name"), expr);
+            }
         })
     }
 
@@ -183,7 +190,8 @@ impl<'a> Signature<'a> {
         names.extend(self.positional.iter().flat_map(Parameter::bound).map(|bound| bound.name));
         for TypeVariable { name, .. } in &self.statics {
             if names.contains(name) {
-                let message = format!("function argument and static parameter name not distinct: \"{name}\"");
+                let message =
+                    format!("function argument and static parameter name not distinct: \"{name}\"");
                 return Err(Diagnostic::syntax(message, self.span));
             }
             names.push(name);

@@ -155,7 +155,11 @@ pub fn default_constructors(signature: &Expr, body: &Expr) -> Lowering<Vec<Expr>
     let mut constructors = vec![define(applied.clone(), untyped.clone(), converting)];
 
     let mut determined = Vec::new();
-    members.fields.iter().filter_map(|field| field.ty).for_each(|ty| free_names(ty, &mut determined));
+    members
+        .fields
+        .iter()
+        .filter_map(|field| field.ty)
+        .for_each(|ty| free_names(ty, &mut determined));
     for variable in variables.iter().rev() {
         if !determined.contains(&variable.name) {
             return Ok(constructors);
@@ -164,7 +168,9 @@ pub fn default_constructors(signature: &Expr, body: &Expr) -> Lowering<Vec<Expr>
     }
     if !parameters.is_empty() || determined.iter().any(|&name| name != "Any") {
         let typed = members.fields.iter().map(|field| match field.ty {
-            Some(ty) => node(ExprKind::Typed(Some(Box::new(argument(field))), Box::new(ty.clone()))),
+            Some(ty) => {
+                node(ExprKind::Typed(Some(Box::new(argument(field))), Box::new(ty.clone())))
+            }
             None => argument(field),
         });
         let exact = Expr::call(reserved(OPS, "new", span), [vec![applied], untyped].concat(), span);
@@ -180,7 +186,12 @@ impl<'a> Lowerer<'a> {
         Ok(NOTHING)
     }
 
-    pub(super) fn struct_type(&mut self, mutable: bool, signature: &'a Expr, body: &'a Expr) -> Lowering {
+    pub(super) fn struct_type(
+        &mut self,
+        mutable: bool,
+        signature: &'a Expr,
+        body: &'a Expr,
+    ) -> Lowering {
         self.require_top_level("struct")?;
         let heading = Heading::parse(signature)?;
         let mut members = Members::default();
@@ -265,7 +276,8 @@ impl<'a> Lowerer<'a> {
         let arguments = self.arguments(arguments)?;
         if let Some(values) = plain(&arguments) {
             if values.len() > fields.len() {
-                return self.syntax_error(format!("new: too many arguments (expected {})", fields.len()));
+                return self
+                    .syntax_error(format!("new: too many arguments (expected {})", fields.len()));
             }
             return Ok(Some(self.new_converted(ty, &fields, values)));
         }
@@ -282,8 +294,14 @@ impl<'a> Lowerer<'a> {
         Ok(Some(self.merge(join, object)))
     }
 
-    fn new_converted(&mut self, ty: Operand, fields: &[Field], mut values: Vec<Operand>) -> Operand {
-        for (at, value) in values.iter_mut().enumerate().filter(|(at, _)| fields[*at].ty.is_some()) {
+    fn new_converted(
+        &mut self,
+        ty: Operand,
+        fields: &[Field],
+        mut values: Vec<Operand>,
+    ) -> Operand {
+        for (at, value) in values.iter_mut().enumerate().filter(|(at, _)| fields[*at].ty.is_some())
+        {
             let field_type = self.emit(Op::FieldType, [ty, int(at + 1)]);
             *value = self.convert(field_type, *value);
         }

@@ -24,8 +24,12 @@ impl<'a> TypeVariable<'a> {
             ExprKind::Subtype(Some(name), upper) => (&**name, None, Some(&**upper)),
             ExprKind::Supertype(Some(name), lower) => (&**name, Some(&**lower), None),
             ExprKind::Comparison(chain) => match &chain[..] {
-                [low, a, name, b, high] if is(a, "<:") && is(b, "<:") => (name, Some(low), Some(high)),
-                [high, a, name, b, low] if is(a, ">:") && is(b, ">:") => (name, Some(low), Some(high)),
+                [low, a, name, b, high] if is(a, "<:") && is(b, "<:") => {
+                    (name, Some(low), Some(high))
+                }
+                [high, a, name, b, low] if is(a, ">:") && is(b, ">:") => {
+                    (name, Some(low), Some(high))
+                }
                 _ => return None,
             },
             _ => (expr, None, None),
@@ -66,7 +70,12 @@ impl<'a> Lowerer<'a> {
         Ok(self.emit(Op::TypeAssert, operands))
     }
 
-    pub(super) fn type_relation(&mut self, operator: &str, left: &'a Expr, right: &'a Expr) -> Lowering {
+    pub(super) fn type_relation(
+        &mut self,
+        operator: &str,
+        left: &'a Expr,
+        right: &'a Expr,
+    ) -> Lowering {
         let callee = self.read_name(&Name::new(operator))?;
         let operands = [callee, self.expr(left)?, self.expr(right)?];
         Ok(self.emit(Op::Call, operands))
@@ -126,7 +135,8 @@ impl<'a> Lowerer<'a> {
                     continue;
                 }
             };
-            let variable = self.type_variable(&format!("#s{}", variables.len() + 1), lower, upper)?;
+            let variable =
+                self.type_variable(&format!("#s{}", variables.len() + 1), lower, upper)?;
             variables.push(variable);
             values.push(Argument::One(variable));
         }
