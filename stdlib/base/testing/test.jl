@@ -305,8 +305,8 @@ function print_row(outermost::DefaultTestSet, label::String, cells::Vector{Strin
         outermost.counts[i] > 0 && print(lpad(cells[i], width), "  ")
     end
     print(lpad(cells[BROKEN+1], max(length("Total"), length(string(total(outermost))))))
-    outermost.showtiming && print("  ", lpad(cells[BROKEN+2], length(duration(outermost))))
-    return println()
+    time = outermost.showtiming ? lpad(cells[BROKEN+2], length(duration(outermost))) : ""
+    return println("  ", time)
 end
 
 function print_counts(outermost::DefaultTestSet, set::DefaultTestSet, margin::String)::Nothing
