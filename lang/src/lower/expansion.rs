@@ -30,6 +30,11 @@ impl Template<'_> {
         Expr::new(kind, self.span)
     }
 
+    pub fn line(self) -> usize {
+        let before = self.context.source.bytes().take(self.span.start as usize);
+        1 + before.filter(|&byte| byte == b'\n').count()
+    }
+
     pub fn nothing(self) -> Expr {
         self.block([])
     }

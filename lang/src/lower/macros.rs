@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::expansion::{OPS, Template, reserved};
 use super::signature::is_signature;
-use super::{Lowering, refusal};
+use super::{Lowering, refusal, reporting, testing};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
 use crate::diagnostic::Diagnostic;
 
@@ -17,15 +17,28 @@ const MACROS: &[(&str, Expander)] = &[
     ("__LINE__", line),
     ("assert", assert),
     ("boundscheck", unchanged),
+    ("debug", reporting::debug),
     ("elapsed", elapsed),
+    ("error", |arguments, make| reporting::log("Error", arguments, make)),
     ("fastmath", unchanged),
     ("inbounds", unchanged),
+    ("inferred", testing::inferred),
+    ("info", |arguments, make| reporting::log("Info", arguments, make)),
     ("inline", |arguments, make| marked("inline", arguments, make)),
     ("noinline", |arguments, make| marked("noinline", arguments, make)),
+    ("printf", reporting::printf),
     ("propagate_inbounds", |arguments, make| marked("inline", arguments, make)),
     ("show", show),
     ("simd", simd),
+    ("sprintf", reporting::sprintf),
+    ("test", testing::test),
+    ("test_broken", testing::test_broken),
+    ("test_nowarn", testing::test_nowarn),
+    ("test_skip", testing::test_skip),
+    ("test_throws", testing::test_throws),
+    ("testset", testing::testset),
     ("time", time),
+    ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
 ];
 
 /// Whether lowering itself deals with the call.
@@ -99,9 +112,7 @@ fn directory(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
 }
 
 fn line(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
-    let before = make.context.source.bytes().take(make.span.start as usize);
-    let line = 1 + before.filter(|&byte| byte == b'\n').count();
-    exactly(arguments).map(|[]| make.node(ExprKind::Literal(Literal::Int64(line as i64))))
+    exactly(arguments).map(|[]| make.node(ExprKind::Literal(Literal::Int64(make.line() as i64))))
 }
 
 fn assert(arguments: Vec<Expr>, make: Template) -> Option<Expr> {

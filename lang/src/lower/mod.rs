@@ -22,9 +22,11 @@ mod generators;
 mod imports;
 mod keywords;
 mod macros;
+mod reporting;
 mod scopes;
 mod signature;
 mod structs;
+mod testing;
 mod types;
 mod variables;
 
