@@ -1,6 +1,142 @@
 //! From machine IR to running code, for any target.
+//!
+//! [`Machine::compile`] lists the stages. All but two are written once: a [`target::Target`]
+//! chooses its instructions and encodes them.
 
+mod calls;
+mod code;
 mod context;
+mod dead;
+mod division;
+mod graph;
 pub mod ir;
+pub mod layout;
+mod mapping;
+mod memory;
+mod operands;
+mod order;
+mod print;
+pub mod select;
+pub mod selected;
+mod stack;
+pub mod target;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests;
 
+use std::cell::RefCell;
+use std::io;
+
+pub use code::{Code, CodeSite, CompileError, Effort};
 pub use context::*;
+pub use stack::Stack;
+
+use ir::Function;
+use layout::Layout;
+use memory::CodeMemory;
+use target::{Assembly, EnterStub, Stubs, SwitchStub, Target};
+
+/// The back end whose code this process can run.
+type Host = crate::x64::X64;
+
+/// A compiler, and the memory that its code runs in.
+pub struct Machine {
+    target: Host,
+    memory: CodeMemory,
+    stubs: Stubs,
+    /// The register allocator's buffers, which serve one function after another.
+    allocator: RefCell<regalloc2::Ctx>,
+}
+
+impl Machine {
+    pub fn new() -> io::Result<Machine> {
+        Machine::for_target(Host::host()?)
+    }
+
+    fn for_target(target: Host) -> io::Result<Machine> {
+        let memory = CodeMemory::new(Host::CALL_RANGE)?;
+        let (bytes, stubs) = target.stubs(memory.start());
+        let range = memory.allocate(bytes.len()).ok_or(io::ErrorKind::OutOfMemory)?;
+        memory.write(range.start, &bytes);
+        Ok(Machine { target, memory, stubs, allocator: RefCell::default() })
+    }
+
+    /// Compiles `function`, and leaves it simplified but with the same meaning.
+    pub fn compile(&self, function: &mut Function, effort: Effort) -> Result<Code, CompileError> {
+        if function.register_count > code::MAX_REGISTERS {
+            return Err(CompileError::TooManyRegisters);
+        }
+        graph::drop_unreachable(function);
+        dead::eliminate(function);
+        graph::bypass_empty_blocks(function);
+        graph::merge_chains(function);
+        division::expand_constant_divisors(function);
+        graph::split_critical_edges(function);
+        let loops = order::sort_blocks(function);
+        let selected = select::select(&self.target, function, &loops)?;
+        let mut allocator = self.allocator.borrow_mut();
+        let allocation = selected.allocate(&self.target, effort, &mut allocator)?;
+        let layout = Layout::new(&selected, allocation, &loops)?;
+        self.install(self.target.emit(&selected, allocation, &layout, &self.stubs))
+    }
+
+    fn install(&self, assembly: Assembly) -> Result<Code, CompileError> {
+        let Assembly { mut bytes, pool, calls, mut sites } = assembly;
+        let range = self.memory.allocate(bytes.len()).ok_or(CompileError::OutOfCodeMemory)?;
+        let entry = range.start;
+        for (end, callee) in calls {
+            let link = Host::link(entry + end, callee);
+            bytes[end - link.len()..end].copy_from_slice(&link);
+        }
+        self.memory.write(entry, &bytes);
+        for site in &mut sites {
+            site.address += entry;
+            site.landing_pad = site.landing_pad.map(|offset| entry + offset);
+        }
+        Ok(Code { entry, range, sites, pool: entry + pool, _mapping: self.memory.keep_mapped() })
+    }
+
+    /// Lets later code have the memory of `code`, which no frame or call may reach any more.
+    pub fn free(&self, code: Code) {
+        self.memory.free(code.range);
+    }
+
+    /// Makes the lazy call that returns to `from` go straight to `target`.
+    pub fn patch_call(&self, from: usize, target: usize) {
+        let link = Host::link(from, target);
+        self.memory.write(from - link.len(), &link);
+    }
+
+    /// Runs `body` on `stack`. If this is already a call on that stack, it goes on from here.
+    pub fn on_stack<R>(&self, stack: &Stack, body: impl FnOnce() -> R) -> R {
+        // SAFETY: the target assembled this stub with that signature, and `self` keeps it mapped.
+        let switch = unsafe { std::mem::transmute::<usize, SwitchStub>(self.stubs.switch) };
+        stack.run(switch, body)
+    }
+
+    /// Calls compiled code of one integer argument and one integer result. `None` if it unwound.
+    ///
+    /// # Safety
+    /// `entry` is such code of this machine, not freed, and sound to run with this argument and
+    /// context. The unwind hook stops at [`Machine::boundary`] at the latest.
+    pub unsafe fn enter(&self, context: &Context, entry: usize, argument: usize) -> Option<usize> {
+        // SAFETY: the target assembled this stub with that signature, and the caller answers for
+        // the code that it calls.
+        let outcome = unsafe {
+            std::mem::transmute::<usize, EnterStub>(self.stubs.enter)(context, entry, argument)
+        };
+        (outcome.returned != 0).then_some(outcome.value)
+    }
+
+    /// The landing pad of [`Machine::enter`], if `address` is where compiled code returns to it.
+    pub fn boundary(&self, address: usize) -> Option<usize> {
+        (address == self.stubs.enter_return).then_some(self.stubs.enter_landing_pad)
+    }
+}
+
+/// The instructions of `code`, one a line after its offset.
+pub fn disassemble(code: &Code) -> String {
+    // SAFETY: `code` keeps its memory mapped, and nothing writes to it while this thread reads.
+    let bytes =
+        unsafe { std::slice::from_raw_parts(code.entry as *const u8, code.pool - code.entry) };
+    Host::disassemble(bytes)
+}

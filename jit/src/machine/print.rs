@@ -1,0 +1,181 @@
+//! Machine IR as text, for people. Integer registers read `v1`, and float registers `f1`.
+
+use std::fmt::{self, Debug, Display, Formatter};
+
+use super::ir::*;
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.scratch_size > 0 {
+            writeln!(f, "scratch {}", self.scratch_size)?;
+        }
+        for (index, block) in self.blocks.iter().enumerate() {
+            let cold = if block.cold { " cold" } else { "" };
+            writeln!(f, "{}({}):{cold}", Block(index as u32), list(&block.parameters))?;
+            for inst in &block.insts {
+                writeln!(f, "    {inst}")?;
+            }
+            writeln!(f, "    {}", block.terminator)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Inst {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if !self.definitions().is_empty() {
+            write!(f, "{} = ", list(self.definitions()))?;
+        }
+        match self {
+            Inst::Const { to, bits } if to.class() == RegClass::Float => write!(f, "{bits:#x}"),
+            Inst::Const { bits, .. } => write!(f, "{}", Source::Imm(*bits as i64)),
+            Inst::Binary { op, width, a, b, .. } => {
+                write!(f, "{}.{width} {}, {b}", word(op), name(*a))
+            }
+            Inst::Unary { op, width, a, .. } => write!(f, "{}.{width} {}", word(op), name(*a)),
+            Inst::FloatBinary { op, width, a, b, .. } => {
+                write!(f, "float_{}.{width} {}", word(op), list(&[*a, *b]))
+            }
+            Inst::FloatUnary { op, width, a, .. } => {
+                write!(f, "float_{}.{width} {}", word(op), name(*a))
+            }
+            Inst::Set { condition, .. } => write!(f, "set {condition}"),
+            Inst::Select { condition, then, otherwise, .. } => {
+                write!(f, "select {condition} ? {} : {}", name(*then), name(*otherwise))
+            }
+            Inst::Load { scalar, address, .. } => write!(f, "load.{} {address}", word(scalar)),
+            Inst::Store { scalar, from, address } => {
+                write!(f, "store.{} {address}, {from}", word(scalar))
+            }
+            Inst::AddressOf { address, .. } => write!(f, "address {address}"),
+            Inst::Allocate { class, size, header, site, .. } => {
+                write!(f, "allocate {size}, class {class}, header {header:#x} {site}")
+            }
+            Inst::WriteBarrier { object } => write!(f, "write_barrier {}", name(*object)),
+            Inst::Poll { site } => write!(f, "poll {site}"),
+            Inst::Guard { condition, fails_if, trap } => {
+                write!(f, "trap {} {condition}: {trap}", if *fails_if { "if" } else { "unless" })
+            }
+            Inst::Call { callee, arguments, site, .. } => {
+                write!(f, "call {callee}({}) {site}", list(arguments))
+            }
+            Inst::Native { call, leaf, .. } => {
+                write!(f, "{} {call}", if *leaf { "leaf" } else { "native" })
+            }
+        }
+    }
+}
+
+impl Display for Terminator {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Terminator::Jump { target, arguments } => {
+                write!(f, "jump {target}({})", list(arguments))
+            }
+            Terminator::Branch { condition, then, otherwise } => {
+                write!(f, "branch {condition} ? {then} : {otherwise}")
+            }
+            Terminator::Catch { call, next, handler } => {
+                write!(f, "{call} then {next} catch {handler}")
+            }
+            Terminator::Return(results) => write!(f, "return ({})", list(results)),
+            Terminator::Unreachable => f.write_str("unreachable"),
+        }
+    }
+}
+
+impl Display for Condition {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Condition::Int { test, width, a, b } => {
+                write!(f, "{}.{width}({}, {b})", word(test), name(a))
+            }
+            Condition::Float { test, width, a, b } => {
+                write!(f, "float_{}.{width}({})", word(test), list(&[a, b]))
+            }
+        }
+    }
+}
+
+impl Display for Address {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self.base {
+            Base::Reg(base) => write!(f, "[{}", name(base))?,
+            Base::Context => f.write_str("[context")?,
+            Base::Scratch => f.write_str("[scratch")?,
+        }
+        if let Some((index, shift)) = self.index {
+            write!(f, " + {} * {}", name(index), 1 << shift)?;
+        }
+        match self.offset {
+            0 => f.write_str("]"),
+            ..0 => write!(f, " - {}]", self.offset.unsigned_abs()),
+            1.. => write!(f, " + {}]", self.offset),
+        }
+    }
+}
+
+impl Display for NativeCall {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{:p}[{:#x}]({}) {}", self.function, self.data, list(&self.arguments), self.site)
+    }
+}
+
+impl Display for Callee {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Callee::Address(address) => write!(f, "{address:#x}"),
+            Callee::Itself => f.write_str("itself"),
+            Callee::Lazy(token) => write!(f, "lazy[{token:#x}]"),
+            Callee::Register(address) => write!(f, "{}", name(address)),
+        }
+    }
+}
+
+impl Display for Source {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Source::Reg(register) => write!(f, "{}", name(register)),
+            Source::Imm(value) if i32::try_from(value).is_ok() => write!(f, "{value}"),
+            Source::Imm(value) => write!(f, "{value:#x}"),
+        }
+    }
+}
+
+impl Display for Width {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(if *self == Width::W32 { "32" } else { "64" })
+    }
+}
+
+impl Display for Block {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "b{}", self.0)
+    }
+}
+
+impl Display for Site {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "@{}", self.0)
+    }
+}
+
+fn name(register: VReg) -> String {
+    format!("{}{}", if register.class() == RegClass::Int { 'v' } else { 'f' }, register.vreg())
+}
+
+fn list(registers: &[VReg]) -> String {
+    registers.iter().map(|&register| name(register)).collect::<Vec<_>>().join(", ")
+}
+
+/// The name of a variant, in snake case.
+fn word(variant: impl Debug) -> String {
+    let mut word = String::new();
+    for letter in format!("{variant:?}").chars() {
+        if letter.is_uppercase() && word.ends_with(char::is_lowercase) {
+            word.push('_');
+        }
+        word.push(letter.to_ascii_lowercase());
+    }
+    word
+}

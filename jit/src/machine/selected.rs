@@ -1,0 +1,192 @@
+//! A function after instruction selection, in the form that regalloc2 reads.
+
+use std::ops::Range;
+
+use regalloc2::{
+    Algorithm, Block, Ctx, Inst, InstRange, Operand, Output, PRegSet, RegAllocError, RegClass,
+    RegallocOptions, VReg,
+};
+use smallvec::SmallVec;
+
+use super::ir::{Callee, Site};
+use super::target::Target;
+use super::{CompileError, Effort};
+
+/// The position of an operand among those of its step, and so of its place in the allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(pub u32);
+
+/// What the register allocator takes for one instruction. No move comes in the middle of a step,
+/// so none comes between a comparison and the use of its flags.
+pub enum Step<T: Target> {
+    /// Defines the function's parameters, and takes no code.
+    Parameters,
+    Op(T::Op),
+    Guard {
+        compare: T::Compare,
+        fails_if: bool,
+        trap: Box<Trap>,
+    },
+    /// If it is the last of its block, the block's successors are the next block and the handler.
+    Call {
+        callee: Callee,
+        site: Site,
+    },
+    /// The same. Its words lie at [`Selected::words_offset`], and a leaf has no site.
+    Native {
+        function: usize,
+        data: usize,
+        site: Option<Site>,
+    },
+    Jump,
+    /// Goes to the first successor if the comparison holds, and otherwise to the second.
+    Branch(T::Compare),
+    Return,
+    Unreachable,
+}
+
+/// The call that a guard makes when it fails.
+pub struct Trap {
+    pub function: usize,
+    pub data: usize,
+    pub arguments: SmallVec<[Word; 4]>,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy)]
+pub enum Word {
+    Value(Slot),
+    Constant(u64),
+}
+
+#[derive(Default)]
+pub struct SelectedBlock {
+    pub steps: Range<usize>,
+    pub parameters: SmallVec<[VReg; 4]>,
+    /// Of the jump that ends it.
+    pub arguments: SmallVec<[VReg; 4]>,
+    pub successors: SmallVec<[Block; 2]>,
+    pub predecessors: SmallVec<[Block; 2]>,
+    pub cold: bool,
+    /// Whether it must run in a frame, even if it spills nothing.
+    pub needs_frame: bool,
+}
+
+pub struct Selected<T: Target> {
+    pub blocks: Vec<SelectedBlock>,
+    pub steps: Vec<Step<T>>,
+    /// The operands of all steps, and where those of each begin, and lastly their number.
+    pub(super) operands: Vec<Operand>,
+    pub(super) operand_starts: Vec<u32>,
+    pub(super) clobbers: Vec<PRegSet>,
+    pub(super) register_count: usize,
+    /// Where in the scratch memory the words of a native call lie.
+    pub words_offset: usize,
+    /// With those words.
+    pub scratch_size: usize,
+    /// Whether it calls anything that may run compiled code.
+    pub calls: bool,
+    pub entry_site: Site,
+}
+
+impl<T: Target> Selected<T> {
+    pub(super) fn allocate<'a>(
+        &self,
+        target: &T,
+        effort: Effort,
+        buffers: &'a mut Ctx,
+    ) -> Result<&'a Output, CompileError> {
+        let algorithm = match effort {
+            Effort::Quick => Algorithm::Fastalloc,
+            Effort::Full => Algorithm::Ion,
+        };
+        let validate_ssa = cfg!(debug_assertions);
+        let options = RegallocOptions { verbose_log: false, validate_ssa, algorithm };
+        let output = match regalloc2::run_with_ctx(self, target.registers(), &options, buffers) {
+            Ok(output) => output,
+            Err(RegAllocError::TooManyLiveRegs | RegAllocError::TooManyOperands) => {
+                return Err(CompileError::TooManyRegisters);
+            }
+            Err(error) => panic!("malformed machine IR: {error}"),
+        };
+        if cfg!(debug_assertions) && self.blocks.len() * self.register_count <= MAX_CHECKED_STATE {
+            let mut checker = regalloc2::checker::Checker::new(self, target.registers());
+            checker.prepare(output);
+            checker.run().expect("the allocation keeps every value");
+        }
+        Ok(output)
+    }
+}
+
+/// The checker keeps the values of all places for each block, which is too much for huge functions.
+const MAX_CHECKED_STATE: usize = 1 << 20;
+
+impl<T: Target> regalloc2::Function for Selected<T> {
+    fn num_insts(&self) -> usize {
+        self.steps.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> Block {
+        Block::new(0)
+    }
+
+    fn block_insns(&self, block: Block) -> InstRange {
+        let steps = &self.blocks[block.index()].steps;
+        InstRange::new(Inst::new(steps.start), Inst::new(steps.end))
+    }
+
+    fn block_succs(&self, block: Block) -> &[Block] {
+        &self.blocks[block.index()].successors
+    }
+
+    fn block_preds(&self, block: Block) -> &[Block] {
+        &self.blocks[block.index()].predecessors
+    }
+
+    fn block_params(&self, block: Block) -> &[VReg] {
+        &self.blocks[block.index()].parameters
+    }
+
+    fn is_ret(&self, inst: Inst) -> bool {
+        matches!(self.steps[inst.index()], Step::Return | Step::Unreachable)
+    }
+
+    fn is_branch(&self, inst: Inst) -> bool {
+        match self.steps[inst.index()] {
+            Step::Jump | Step::Branch(_) => true,
+            Step::Call { .. } | Step::Native { .. } => {
+                self.blocks.binary_search_by_key(&(inst.index() + 1), |b| b.steps.end).is_ok()
+            }
+            _ => false,
+        }
+    }
+
+    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
+        &self.blocks[block.index()].arguments
+    }
+
+    fn inst_operands(&self, inst: Inst) -> &[Operand] {
+        let starts = &self.operand_starts[inst.index()..];
+        &self.operands[starts[0] as usize..starts[1] as usize]
+    }
+
+    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
+        self.clobbers[inst.index()]
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.register_count
+    }
+
+    fn spillslot_size(&self, _: RegClass) -> usize {
+        1
+    }
+
+    fn is_block_cold(&self, block: Block) -> bool {
+        self.blocks[block.index()].cold
+    }
+}

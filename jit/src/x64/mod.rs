@@ -1,0 +1,115 @@
+//! The x86-64 back end. It needs SSE4.1 and POPCNT, and uses AVX, BMI and LZCNT where they exist.
+
+mod abi;
+mod assembler;
+mod calls;
+mod compare;
+mod disassemble;
+mod emit;
+mod floats;
+mod integers;
+mod op;
+mod select;
+mod stubs;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+
+use regalloc2::{MachineEnv, Output};
+
+use crate::machine::ir::{Condition, Inst};
+use crate::machine::layout::Layout;
+use crate::machine::select::Selector;
+use crate::machine::selected::Selected;
+use crate::machine::target::{Assembly, Convention, Stubs, Target};
+
+/// The optional extensions that code may use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
+    avx: bool,
+    /// BMI1, BMI2 and LZCNT.
+    bit_manipulation: bool,
+}
+
+impl Features {
+    #[cfg(target_arch = "x86_64")]
+    fn of_host() -> Result<Features, &'static str> {
+        use std::is_x86_feature_detected as has;
+
+        if !(has!("sse4.1") && has!("popcnt")) {
+            return Err("Philia needs a processor with SSE4.1 and POPCNT");
+        }
+        let bit_manipulation = has!("bmi1") && has!("bmi2") && has!("lzcnt");
+        Ok(Features { avx: has!("avx"), bit_manipulation })
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn of_host() -> Result<Features, &'static str> {
+        Err("Philia has no back end for this kind of processor")
+    }
+}
+
+pub struct X64 {
+    features: Features,
+    registers: MachineEnv,
+}
+
+impl X64 {
+    pub fn new(features: Features) -> X64 {
+        X64 { features, registers: abi::registers() }
+    }
+}
+
+impl Target for X64 {
+    type Op = op::Op;
+    type Compare = op::Compare;
+
+    /// A call reaches 2 GB, but a process may hold many engines.
+    const CALL_RANGE: usize = 256 << 20;
+    const CONVENTION: Convention = abi::CONVENTION;
+
+    fn host() -> io::Result<X64> {
+        let features = Features::of_host();
+        features.map(X64::new).map_err(|why| io::Error::new(io::ErrorKind::Unsupported, why))
+    }
+
+    fn registers(&self) -> &MachineEnv {
+        &self.registers
+    }
+
+    fn may_fold(inst: &Inst) -> bool {
+        select::may_fold(inst)
+    }
+
+    fn select(selector: &mut Selector<X64>, inst: &Inst) {
+        selector.select(inst);
+    }
+
+    fn select_compare(selector: &mut Selector<X64>, condition: Condition) -> op::Compare {
+        selector.compare(condition)
+    }
+
+    fn emit(
+        &self,
+        code: &Selected<X64>,
+        allocation: &Output,
+        layout: &Layout,
+        stubs: &Stubs,
+    ) -> Assembly {
+        emit::emit(self.features, code, allocation, layout, stubs)
+    }
+
+    fn stubs(&self, address: usize) -> (Vec<u8>, Stubs) {
+        stubs::assemble(address)
+    }
+
+    fn link(end: usize, target: usize) -> [u8; 4] {
+        let distance = i32::try_from(target.wrapping_sub(end) as isize);
+        distance.expect("a callee lies in the same code memory").to_le_bytes()
+    }
+
+    fn disassemble(bytes: &[u8]) -> String {
+        disassemble::listing(bytes)
+    }
+}
