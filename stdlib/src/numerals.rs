@@ -121,7 +121,8 @@ fn float_text<F: ryu::Float + Into<f64>>(number: F, compact: bool) -> String {
     } else if value == 0.0 {
         return format!("{sign}0.0");
     }
-    let mut decimal = Decimal::read(ryu::Buffer::new().format_finite(number).trim_start_matches('-'));
+    let mut decimal =
+        Decimal::read(ryu::Buffer::new().format_finite(number).trim_start_matches('-'));
     let mut misleads = false;
     if compact && decimal.digits.len() > COMPACT_DIGITS {
         decimal = Decimal::read(&format!("{:.*e}", COMPACT_DIGITS - 1, value.abs()));
@@ -164,7 +165,8 @@ fn parse_float<F: FromStr + Into<f64> + Copy>(text: &[u8], narrow: fn(f64) -> F)
 fn hexadecimal_float(mantissa: &str, exponent: i32) -> Option<f64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = [whole, fraction].concat();
-    let significand = u128::from_str_radix(&digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
+    let significand =
+        u128::from_str_radix(&digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
     let shift = i32::try_from(4 * fraction.len()).ok()?;
     Some(libm::scalbn(significand as f64, exponent.saturating_sub(shift)))
 }

@@ -9,7 +9,9 @@ const CODE: &[Type] = &[Type::INT64];
 const CODE_POINT: &[Type] = &[Type::UINT32];
 
 pub(crate) const NATIVES: &[Native] = &[
-    Native::pure("char_category", CODE, Type::INT64, |call| Ok((category(call.int(0)) as i64).into())),
+    Native::pure("char_category", CODE, Type::INT64, |call| {
+        Ok((category(call.int(0)) as i64).into())
+    }),
     Native::reading("category_text", CODE, Type::STRING, |call| {
         Ok(CATEGORIES[category(call.int(0))].into())
     }),
@@ -83,6 +85,7 @@ fn width(c: char) -> i64 {
     use GeneralCategory::*;
     match get_general_category(c) {
         _ if c == '\u{ad}' => 1,
+        Unassigned => 1,
         NonspacingMark | SpacingMark | EnclosingMark | Control | Format => 0,
         LineSeparator | ParagraphSeparator => 0,
         _ => c.width().unwrap_or(1).clamp(1, 2) as i64,

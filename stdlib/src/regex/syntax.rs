@@ -106,7 +106,8 @@ impl<'a> Translator<'a> {
     }
 
     fn end_of_subject(&mut self) {
-        self.output += if self.options & option::FINAL_LINE_FEED != 0 { r"(?=\n?\z)" } else { r"\z" };
+        self.output +=
+            if self.options & option::FINAL_LINE_FEED != 0 { r"(?=\n?\z)" } else { r"\z" };
     }
 
     /// A brace that starts no count is a literal.
@@ -174,7 +175,8 @@ impl<'a> Translator<'a> {
     }
 
     fn class(&mut self) {
-        self.output += if self.eat("^") { "[^" } else { "[" };
+        let negated = self.eat("^");
+        self.output += if negated { "[^" } else { "[" };
         // Whether the last member was one character, from which a hyphen can start a range.
         let mut may_start_range = self.eat("]");
         if may_start_range {
