@@ -128,10 +128,17 @@ pub fn bypass_empty_blocks(function: &mut Function) {
 /// Joins each block to its only predecessor, where that one ends in a jump.
 pub fn merge_chains(function: &mut Function) {
     let predecessors = count_predecessors(function);
+    let mut is_tail = vec![false; function.blocks.len()];
+    for block in &function.blocks {
+        if let Terminator::Jump { target, .. } = block.terminator {
+            is_tail[target.index()] = predecessors[target.index()] == 1;
+        }
+    }
     let mut aliases = Vec::new();
-    for index in 0..function.blocks.len() {
+    // Starting from the heads of chains moves each instruction once.
+    for index in (0..is_tail.len()).filter(|&index| !is_tail[index]) {
         while let Terminator::Jump { target, .. } = function.blocks[index].terminator
-            && predecessors[target.index()] == 1
+            && is_tail[target.index()]
         {
             let mut tail = take(&mut function.blocks[target.index()]);
             let head = &mut function.blocks[index];

@@ -157,7 +157,7 @@ impl<'a, T: Target> Selector<'a, T> {
             }
             _ => {
                 let value = self.values[inst.definitions()[0].vreg()];
-                if value.uses != 1 || value.last_used_in as usize != block || !T::may_fold(inst) {
+                if value.uses != 1 || value.last_used_in as usize != block || !T::may_fold(self, inst) {
                     T::select(self, inst);
                     return Ok(());
                 }
@@ -251,6 +251,13 @@ impl<'a, T: Target> Selector<'a, T> {
 impl<'a, T: Target> Selector<'a, T> {
     pub fn constant(&self, register: VReg) -> Option<u64> {
         self.values[register.vreg()].constant
+    }
+
+    pub fn known(&self, source: Source) -> Option<u64> {
+        match source {
+            Source::Reg(register) => self.constant(register),
+            Source::Imm(value) => Some(value as u64),
+        }
     }
 
     /// A register for `source`. An immediate becomes a constant, which costs nothing until read.

@@ -30,7 +30,7 @@ pub trait Target: Sized {
     fn registers(&self) -> &MachineEnv;
 
     /// Whether the user of this pure instruction's result might absorb it.
-    fn may_fold(inst: &Inst) -> bool;
+    fn may_fold(selector: &Selector<Self>, inst: &Inst) -> bool;
 
     /// Selects any instruction but a call or a guard.
     fn select(selector: &mut Selector<Self>, inst: &Inst);

@@ -78,8 +78,8 @@ impl Target for X64 {
         &self.registers
     }
 
-    fn may_fold(inst: &Inst) -> bool {
-        select::may_fold(inst)
+    fn may_fold(selector: &Selector<X64>, inst: &Inst) -> bool {
+        selector.may_fold(inst)
     }
 
     fn select(selector: &mut Selector<X64>, inst: &Inst) {

@@ -6,14 +6,6 @@ use super::op::*;
 use crate::machine::ir::*;
 use crate::machine::select::Selector;
 
-pub fn may_fold(inst: &Inst) -> bool {
-    use BinaryOp::{Add, And, Mul, Shl, Sub};
-    matches!(
-        inst,
-        Inst::Load { .. } | Inst::Binary { op: Add | Sub | And | Shl | Mul, b: Source::Imm(_), .. }
-    )
-}
-
 fn bits_of(width: Width) -> u32 {
     if width == Width::W32 { 32 } else { 64 }
 }
@@ -39,6 +31,14 @@ fn mirrored(test: IntTest) -> IntTest {
 }
 
 impl Selector<'_, X64> {
+    pub(super) fn may_fold(&self, inst: &Inst) -> bool {
+        use BinaryOp::{Add, And, Mul, Shl, Sub};
+        match *inst {
+            Inst::Binary { op: Add | Sub | And | Shl | Mul, b, .. } => self.known(b).is_some(),
+            _ => matches!(inst, Inst::Load { .. }),
+        }
+    }
+
     pub(super) fn select(&mut self, inst: &Inst) {
         let op = match *inst {
             Inst::Const { to, bits } => Op::Constant { to: self.write(to), bits },
@@ -297,8 +297,8 @@ impl Selector<'_, X64> {
     /// The operation with an immediate that defines `register`, if it can be folded at this width.
     fn waiting_binary(&self, register: VReg, wanted: Width) -> Option<(BinaryOp, VReg, i32)> {
         match *self.waiting(register)? {
-            Inst::Binary { op, width, a, b: Source::Imm(b), .. } if width == wanted => {
-                Some((op, a, immediate(b as u64, width)?))
+            Inst::Binary { op, width, a, b, .. } if width == wanted => {
+                Some((op, a, immediate(self.known(b)?, width)?))
             }
             _ => None,
         }

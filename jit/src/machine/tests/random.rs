@@ -5,6 +5,8 @@ use RegClass::{Float, Int};
 use super::arithmetic::*;
 use super::*;
 
+const SEEDS: u64 = 200;
+
 /// The memory holds the fuel, then integers, then floats. Floats never become integers by their
 /// bits, since which NaN an operation gives is open.
 const INTEGER_WORDS: usize = 40;
@@ -342,5 +344,3 @@ fn random_functions_agree_with_the_model() {
         }
     });
 }
-
-const SEEDS: u64 = 200;
