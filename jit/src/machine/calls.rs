@@ -83,8 +83,12 @@ impl<T: Target> Selector<'_, T> {
     }
 
     /// Selects a `Call` or a `Native`, short of [`Selector::load_results`].
-    pub(super) fn call(&mut self, inst: &Inst) -> Result<(), CompileError> {
+    ///
+    /// A call that `preserves` saves the registers itself. That is slow, but on a cold path of a
+    /// loop it lets the hot path keep its values in them.
+    pub(super) fn call(&mut self, inst: &Inst, preserves: bool) -> Result<(), CompileError> {
         self.flush(|_| true);
+        let lost = |registers| if preserves { PRegSet::empty() } else { registers };
         match inst {
             &Inst::Call { callee, ref arguments, ref results, site } => {
                 self.pass(arguments)?;
@@ -92,7 +96,7 @@ impl<T: Target> Selector<'_, T> {
                     self.read_from(address, T::CONVENTION.callee);
                 }
                 let clobbers = self.receive(&Places::of::<T>(results)?);
-                self.push_step(Step::Call { callee, site }, clobbers);
+                self.push_step(Step::Call { callee, site, preserves }, lost(clobbers));
                 self.code.calls = true;
             }
             Inst::Native { call, results, leaf } => {
@@ -105,12 +109,10 @@ impl<T: Target> Selector<'_, T> {
                     self.store_word(argument, self.word(position));
                 }
                 let site = (!leaf).then_some(call.site);
-                let step = Step::Native { function: call.function as usize, data: call.data, site };
-                let convention = T::CONVENTION;
-                self.push_step(
-                    step,
-                    if *leaf { convention.volatile } else { convention.allocatable },
-                );
+                let (function, data) = (call.function as usize, call.data);
+                let clobbers =
+                    if *leaf { T::CONVENTION.volatile } else { T::CONVENTION.allocatable };
+                self.push_step(Step::Native { function, data, site, preserves }, lost(clobbers));
                 self.code.calls |= !leaf;
             }
             _ => unreachable!("only a call has a catch edge"),

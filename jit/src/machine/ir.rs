@@ -198,6 +198,8 @@ pub enum Callee {
 pub enum Inst {
     /// An integer or, by the class of `to`, a float's bits.
     Const { to: VReg, bits: u64 },
+    /// The same value, with a live range of its own.
+    Copy { to: VReg, from: VReg },
     Binary { op: BinaryOp, width: Width, to: VReg, a: VReg, b: Source },
     Unary { op: UnaryOp, width: Width, to: VReg, a: VReg },
     FloatBinary { op: FloatBinaryOp, width: Width, to: VReg, a: VReg, b: VReg },

@@ -10,6 +10,7 @@ mod dead;
 mod division;
 mod graph;
 pub mod ir;
+mod isolate;
 pub mod layout;
 mod mapping;
 mod memory;
@@ -72,6 +73,9 @@ impl Machine {
         division::expand_constant_divisors(function);
         graph::split_critical_edges(function);
         let loops = order::sort_blocks(function);
+        if effort == Effort::Full {
+            isolate::isolate_loops(function, &loops);
+        }
         let selected = select::select(&self.target, function, &loops)?;
         let mut allocator = self.allocator.borrow_mut();
         let allocation = selected.allocate(&self.target, effort, &mut allocator)?;

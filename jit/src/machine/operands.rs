@@ -32,7 +32,7 @@ impl Address {
 }
 
 impl Condition {
-    fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
+    pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
             Condition::Int { a, b, .. } => {
                 visit(a);
@@ -47,6 +47,7 @@ impl Inst {
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
             Inst::Const { .. } | Inst::Allocate { .. } | Inst::Poll { .. } => {}
+            Inst::Copy { from, .. } => visit(from),
             Inst::Binary { a, b, .. } => {
                 visit(a);
                 b.visit_uses(visit);
@@ -83,6 +84,7 @@ impl Inst {
     pub(super) fn definitions(&self) -> &[VReg] {
         match self {
             Inst::Const { to, .. }
+            | Inst::Copy { to, .. }
             | Inst::Binary { to, .. }
             | Inst::Unary { to, .. }
             | Inst::FloatBinary { to, .. }

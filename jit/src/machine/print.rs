@@ -29,6 +29,7 @@ impl Display for Inst {
         match self {
             Inst::Const { to, bits } if to.class() == RegClass::Float => write!(f, "{bits:#x}"),
             Inst::Const { bits, .. } => write!(f, "{}", Source::Imm(*bits as i64)),
+            Inst::Copy { from, .. } => write!(f, "copy {}", name(*from)),
             Inst::Binary { op, width, a, b, .. } => {
                 write!(f, "{}.{width} {}, {b}", word(op), name(*a))
             }

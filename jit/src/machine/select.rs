@@ -39,6 +39,8 @@ pub struct Selector<'a, T: Target> {
     operands: SmallVec<[Operand; 8]>,
     /// The header of the current loop.
     header: u32,
+    /// Whether the current block is a cold one in a loop that is not.
+    is_detour: bool,
     pub(super) code: Selected<T>,
 }
 
@@ -67,9 +69,13 @@ pub(super) fn select<T: Target>(
     };
     code.operand_starts.push(0);
     let (waiting, operands) = Default::default();
-    let mut selector = Selector { target, values, waiting, operands, header: 0, code };
+    let mut selector =
+        Selector { target, values, waiting, operands, header: 0, is_detour: false, code };
     for index in 0..function.blocks.len() {
-        selector.header = loops.header[index];
+        let header = loops.header[index];
+        selector.header = header;
+        selector.is_detour =
+            header != 0 && function.blocks[index].cold && !function.blocks[header as usize].cold;
         selector.block(function, index)?;
     }
     selector.code.register_count = selector.values.len();
@@ -146,7 +152,7 @@ impl<'a, T: Target> Selector<'a, T> {
             &Inst::Const { to, bits } => self.values[to.vreg()].constant = Some(bits),
             Inst::Guard { condition, fails_if, trap } => self.guard(*condition, *fails_if, trap),
             Inst::Call { .. } | Inst::Native { .. } => {
-                self.call(inst)?;
+                self.call(inst, self.is_detour)?;
                 self.load_results(inst)?;
             }
             _ if !inst.is_pure() => {
@@ -157,7 +163,10 @@ impl<'a, T: Target> Selector<'a, T> {
             }
             _ => {
                 let value = self.values[inst.definitions()[0].vreg()];
-                if value.uses != 1 || value.last_used_in as usize != block || !T::may_fold(self, inst) {
+                if value.uses != 1
+                    || value.last_used_in as usize != block
+                    || !T::may_fold(self, inst)
+                {
                     T::select(self, inst);
                     return Ok(());
                 }
@@ -182,7 +191,7 @@ impl<'a, T: Target> Selector<'a, T> {
                 let compare = T::select_compare(self, *condition);
                 self.push_step(Step::Branch(compare), PRegSet::empty());
             }
-            Terminator::Catch { call, .. } => self.call(call)?,
+            Terminator::Catch { call, .. } => self.call(call, false)?,
             Terminator::Return(results) => {
                 self.flush(|_| true);
                 self.pass(results)?;

@@ -31,12 +31,15 @@ pub enum Step<T: Target> {
     Call {
         callee: Callee,
         site: Site,
+        /// It keeps every register that it does not define.
+        preserves: bool,
     },
     /// The same. Its words lie at [`Selected::words_offset`], and a leaf has no site.
     Native {
         function: usize,
         data: usize,
         site: Option<Site>,
+        preserves: bool,
     },
     Jump,
     /// Goes to the first successor if the comparison holds, and otherwise to the second.

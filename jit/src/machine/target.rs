@@ -92,6 +92,9 @@ pub struct Stubs {
     pub unwind: usize,
     /// Calls the function of a guard that failed, and unwinds.
     pub trap: usize,
+    /// These go round a call that keeps every register.
+    pub save: usize,
+    pub restore: usize,
 }
 
 #[repr(C)]

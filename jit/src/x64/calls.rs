@@ -6,13 +6,14 @@
 use std::mem::{self, offset_of};
 
 use dynasmrt::{DynasmApi, DynasmLabelApi};
-use regalloc2::{Allocation, RegClass};
+use regalloc2::{Allocation, OperandKind, PReg, RegClass};
 
 use super::X64;
 use super::abi::{RAX, RBP, RDX, RSI, RSP};
 use super::assembler::{Flag, Label, Memory, Place, x64};
 use super::emit::{Emitter, place};
 use super::op::Arithmetic;
+use super::stubs::{SAVE_AREA_SIZE, save_area};
 use crate::machine::ir::{Callee, Scalar, Site, Width};
 use crate::machine::layout::SMALL_FRAME_SIZE;
 use crate::machine::selected::{Step, Trap, Word};
@@ -101,7 +102,8 @@ impl<'a> Emitter<'a> {
     pub fn call(&mut self, step: &Step<X64>, handler: Option<Label>) {
         let landing_pad = handler.map(|handler| self.slow_path(SlowPath::LandingPad { handler }));
         match *step {
-            Step::Call { callee, site } => {
+            Step::Call { callee, site, preserves } => {
+                self.save_registers(preserves);
                 match callee {
                     Callee::Address(address) => self.call_address(address),
                     Callee::Itself => x64!(self.asm; call =>self.labels[0]),
@@ -112,20 +114,49 @@ impl<'a> Emitter<'a> {
                     Callee::Register(_) => x64!(self.asm; call rax),
                 }
                 self.mark(site, landing_pad);
+                self.restore_registers(preserves);
             }
-            Step::Native { function, data, site } => {
+            Step::Native { function, data, site, preserves } => {
+                let words = self.code.words_offset as i32 + self.save_registers(preserves);
                 x64!(self.asm; mov rdi, r15);
                 self.asm.constant(RSI, data as u64);
-                self.asm.lea(Width::W64, RDX, Memory::at(RSP, self.code.words_offset as i32));
+                self.asm.lea(Width::W64, RDX, Memory::at(RSP, words));
                 let function = self.asm.pooled(8, function as u64);
                 x64!(self.asm; call QWORD [=>function]);
                 if let Some(site) = site {
                     let failed = self.slow_path(SlowPath::Unwind { site, landing_pad });
                     x64!(self.asm; test al, al; jz =>failed);
                 }
+                self.restore_registers(preserves);
             }
             _ => unreachable!("the step is a call"),
         }
+    }
+
+    /// Gives how far it lowers the stack pointer.
+    fn save_registers(&mut self, preserves: bool) -> i32 {
+        if !preserves {
+            return 0;
+        }
+        x64!(self.asm; sub rsp, SAVE_AREA_SIZE);
+        self.call_address(self.stubs.save);
+        SAVE_AREA_SIZE
+    }
+
+    /// The call's results first take the place of what their registers held.
+    fn restore_registers(&mut self, preserves: bool) {
+        if !preserves {
+            return;
+        }
+        for (scalar, register, memory) in save_area(RSP, 0) {
+            let place = Allocation::reg(PReg::new(register.into(), scalar.class()));
+            let mut operands = self.operands.iter().zip(self.places);
+            if operands.any(|(operand, &at)| at == place && operand.kind() == OperandKind::Def) {
+                self.asm.store(scalar, memory, register);
+            }
+        }
+        self.call_address(self.stubs.restore);
+        x64!(self.asm; add rsp, SAVE_AREA_SIZE);
     }
 
     pub fn poll(&mut self, site: Site) {

@@ -1,6 +1,6 @@
 //! Emits a function: its blocks in the order of the layout, then its slow paths and constants.
 
-use regalloc2::{Allocation, Block, Edit, Inst, InstOrEdit, Output, RegClass};
+use regalloc2::{Allocation, Block, Edit, Function, Inst, InstOrEdit, Operand, Output, RegClass};
 
 use super::abi::{RBP, RSP};
 use super::assembler::{Assembler, Label, Memory, Place, x64};
@@ -24,7 +24,8 @@ pub struct Emitter<'a> {
     pub stubs: &'a Stubs,
     /// Of each block.
     pub labels: Vec<Label>,
-    /// Of the current step's operands.
+    /// The current step's operands, and where they are.
+    pub operands: &'a [Operand],
     pub places: &'a [Allocation],
     pub slow_paths: Vec<(Label, SlowPath<'a>)>,
     pub calls: Vec<(usize, usize)>,
@@ -41,9 +42,20 @@ pub fn emit(
 ) -> Assembly {
     let mut asm = Assembler::new(BYTES_PER_STEP * (code.steps.len() + allocation.edits.len()));
     let labels = code.blocks.iter().map(|_| asm.label()).collect();
-    let (places, slow_paths, calls, sites) = Default::default();
-    let mut emitter =
-        Emitter { asm, features, code, layout, stubs, labels, places, slow_paths, calls, sites };
+    let (operands, places, slow_paths, calls, sites) = Default::default();
+    let mut emitter = Emitter {
+        asm,
+        features,
+        code,
+        layout,
+        stubs,
+        labels,
+        operands,
+        places,
+        slow_paths,
+        calls,
+        sites,
+    };
     for (position, &block) in layout.order.iter().enumerate() {
         let next = layout.order.get(position + 1).map(|&next| emitter.labels[next]);
         emitter.block(allocation, block, next);
@@ -75,6 +87,7 @@ impl<'a> Emitter<'a> {
             match item {
                 InstOrEdit::Edit(&Edit::Move { from, to }) => self.transfer(from, to),
                 InstOrEdit::Inst(inst) => {
+                    self.operands = self.code.inst_operands(inst);
                     self.places = allocation.inst_allocs(inst);
                     self.step(inst, block, next);
                 }
@@ -117,6 +130,9 @@ impl<'a> Emitter<'a> {
         match op {
             Op::Constant { to, bits } if self.is_float(to) => self.float_constant(to, bits),
             Op::Constant { to, bits } => self.asm.constant(self.register(to), bits),
+            Op::Copy { to, from } => {
+                self.transfer(self.places[from.0 as usize], self.places[to.0 as usize]);
+            }
             Op::Arithmetic { op, width, to, b } => self.arithmetic(op, width, to, b),
             Op::Lea { width, to, location } => self.lea(width, to, location),
             Op::MultiplyImmediate { width, to, a, b } => {
@@ -155,11 +171,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// A move of the register allocator's, of which one end at least is a register.
+    /// A move of which one end at least is a register.
     fn transfer(&mut self, from: Allocation, to: Allocation) {
         let class = from.as_reg().or(to.as_reg()).map(|register| register.class());
         let scalar = if class == Some(RegClass::Float) { Scalar::F64 } else { Scalar::I64 };
         match (place(from), place(to)) {
+            _ if from == to => {}
             (from, Place::Register(to)) => self.asm.load(scalar, to, from),
             (Place::Register(from), Place::Memory(to)) => self.asm.store(scalar, to, from),
             _ => unreachable!("the allocator moves nothing from slot to slot"),

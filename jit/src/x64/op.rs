@@ -89,6 +89,10 @@ pub enum Op {
         to: Slot,
         bits: u64,
     },
+    Copy {
+        to: Slot,
+        from: Slot,
+    },
     Arithmetic {
         op: Arithmetic,
         width: Width,

@@ -42,6 +42,9 @@ impl Selector<'_, X64> {
     pub(super) fn select(&mut self, inst: &Inst) {
         let op = match *inst {
             Inst::Const { to, bits } => Op::Constant { to: self.write(to), bits },
+            Inst::Copy { to, from } => {
+                Op::Copy { from: self.read_anywhere(from), to: self.write(to) }
+            }
             Inst::Binary { op, width, to, a, b } => {
                 let b = self.register_of(b);
                 return self.binary(op, width, to, a, b);

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
-use super::abi::{FLOATS, INTEGERS, RAX, RBP};
+use super::abi::{FLOAT_SCRATCH, FLOATS, INTEGERS, RSP};
 use super::assembler::{Assembler, Label, Memory, Place, x64};
 use crate::machine::Context;
 use crate::machine::ir::Scalar;
@@ -16,14 +16,17 @@ const REMEMBER: i32 = offset_of!(Context, hooks.remember) as i32;
 const RESOLVE: i32 = offset_of!(Context, hooks.resolve) as i32;
 const UNWIND: i32 = offset_of!(Context, hooks.unwind) as i32;
 
+pub const SAVE_AREA_SIZE: i32 = (8 * (INTEGERS.len() + FLOATS.len())).next_multiple_of(16) as i32;
+
 pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
-    let mut asm = Assembler::new(2048);
+    let mut asm = Assembler::new(1024);
     let [enter, enter_return, enter_landing_pad] = enter(&mut asm);
     let switch = switch(&mut asm);
     let unwind = unwind(&mut asm);
     let trap = trap(&mut asm, unwind);
-    let [poll, refill, remember] = slow_paths(&mut asm, unwind);
-    let resolve = resolve(&mut asm, unwind);
+    let [save, restore] = save_and_restore(&mut asm);
+    let [poll, refill, remember] = slow_paths(&mut asm, save, restore, unwind);
+    let resolve = resolve(&mut asm, save, restore, unwind);
     let at = |label| address + asm.offset_of(label).expect("each stub binds its label");
     let stubs = Stubs {
         enter: at(enter),
@@ -36,6 +39,8 @@ pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
         resolve: at(resolve),
         unwind: at(unwind),
         trap: at(trap),
+        save: at(save),
+        restore: at(restore),
     };
     (asm.finish().0, stubs)
 }
@@ -119,28 +124,32 @@ fn trap(asm: &mut Assembler, unwind: Label) -> Label {
 }
 
 /// The stubs of `poll`, `refill` and `remember`. Each takes one word on the stack, and pops it.
-fn slow_paths(asm: &mut Assembler, unwind: Label) -> [Label; 3] {
+fn slow_paths(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -> [Label; 3] {
     let finish = asm.here();
-    x64!(asm; test al, al);
-    restore_registers(asm, None);
-    x64!(asm; jz =>unwind; ret 8);
+    x64!(asm
+        ; test al, al
+        ; call =>restore
+        ; leave
+        ; jz =>unwind
+        ; ret 8
+    );
 
     // Its word says how far under the caller's stack pointer the frame will end.
-    let poll = save_registers(asm);
+    let poll = open_frame(asm, save);
     x64!(asm
         ; lea rsi, [rbp + 24]
         ; sub rsi, [rbp + 16]
         ; call QWORD [r15 + POLL]
         ; jmp =>finish
     );
-    let refill = save_registers(asm);
+    let refill = open_frame(asm, save);
     x64!(asm
         ; mov rsi, [rbp + 16]
         ; call QWORD [r15 + REFILL]
         ; jmp =>finish
     );
     // A barrier has no site to unwind from.
-    let remember = save_registers(asm);
+    let remember = open_frame(asm, save);
     x64!(asm
         ; mov rsi, [rbp + 16]
         ; call QWORD [r15 + REMEMBER]
@@ -151,45 +160,54 @@ fn slow_paths(asm: &mut Assembler, unwind: Label) -> [Label; 3] {
 }
 
 /// Is entered as the callee would be, with the token in `rax`.
-fn resolve(asm: &mut Assembler, unwind: Label) -> Label {
-    let entry = save_registers(asm);
+fn resolve(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -> Label {
+    let entry = open_frame(asm, save);
     x64!(asm
         ; mov rsi, rax
         ; mov rdx, [rbp + 8]
         ; call QWORD [r15 + RESOLVE]
         ; test rax, rax
+        ; movq Rx(FLOAT_SCRATCH), rax
+        ; call =>restore
+        ; movq rax, Rx(FLOAT_SCRATCH)
+        ; leave
+        ; jz =>unwind
+        ; jmp rax
     );
-    restore_registers(asm, Some(RAX));
-    x64!(asm; jz =>unwind; jmp rax);
     entry
 }
 
-/// Each register that may hold a value, with its place in a stub's frame.
-fn saved_registers() -> impl Iterator<Item = (Scalar, u8, Memory)> {
+/// Each register that may hold a value, with its place in an area at `base + offset`.
+pub fn save_area(base: u8, offset: i32) -> impl Iterator<Item = (Scalar, u8, Memory)> {
     let integers = INTEGERS.map(|register| (Scalar::I64, register));
     let floats = FLOATS.map(|register| (Scalar::F64, register));
-    let registers = integers.into_iter().chain(floats).zip(1..);
-    registers.map(|((scalar, register), word)| (scalar, register, Memory::at(RBP, -8 * word)))
+    let registers = integers.into_iter().chain(floats).zip((offset..).step_by(8));
+    registers.map(move |((scalar, register), at)| (scalar, register, Memory::at(base, at)))
+}
+
+/// The stubs that save the registers above their return address, and that restore them from there.
+/// Both keep the flags.
+fn save_and_restore(asm: &mut Assembler) -> [Label; 2] {
+    let save = asm.here();
+    save_area(RSP, 8).for_each(|(scalar, register, at)| asm.store(scalar, at, register));
+    x64!(asm; ret);
+    let restore = asm.here();
+    save_area(RSP, 8)
+        .for_each(|(scalar, register, at)| asm.load(scalar, register, Place::Memory(at)));
+    x64!(asm; ret);
+    [save, restore]
 }
 
 /// Begins a stub: makes a frame, saves the registers in it, and passes the context first.
-fn save_registers(asm: &mut Assembler) -> Label {
+fn open_frame(asm: &mut Assembler, save: Label) -> Label {
     let entry = asm.here();
-    let size = 8 * (INTEGERS.len() + FLOATS.len()) as i32;
-    x64!(asm; push rbp; mov rbp, rsp; sub rsp, size; and rsp, -16);
-    for (scalar, register, memory) in saved_registers() {
-        asm.store(scalar, memory, register);
-    }
-    x64!(asm; mov rdi, r15);
+    x64!(asm
+        ; push rbp
+        ; mov rbp, rsp
+        ; sub rsp, SAVE_AREA_SIZE
+        ; and rsp, -16
+        ; call =>save
+        ; mov rdi, r15
+    );
     entry
-}
-
-/// Leaves the frame of a stub. It keeps the flags, and the integer register `except`.
-fn restore_registers(asm: &mut Assembler, except: Option<u8>) {
-    for (scalar, register, memory) in saved_registers() {
-        if scalar == Scalar::F64 || Some(register) != except {
-            asm.load(scalar, register, Place::Memory(memory));
-        }
-    }
-    x64!(asm; leave);
 }

@@ -175,6 +175,7 @@ impl State {
     fn execute(&mut self, inst: &Inst) -> Option<()> {
         let value = match *inst {
             Inst::Const { bits, .. } => bits,
+            Inst::Copy { from, .. } => self.get(from),
             Inst::Binary { op, width, a, b, .. } => {
                 binary(op, width, self.get(a), self.source(b)).unwrap()
             }

@@ -88,6 +88,41 @@ fn a_counted_loop_has_no_move_and_takes_one_jump() {
 }
 
 #[test]
+fn a_loop_keeps_its_registers_among_calls() {
+    let (mut builder, n) = Builder::new();
+    let call = |builder: &mut Builder, value| {
+        let (call, results) = (reversal(&[value], 1), Registers::new());
+        builder.push(Inst::Native { call, results, leaf: false });
+    };
+    (0..3).for_each(|_| call(&mut builder, n));
+    let (head, state) = builder.block(&[Int, Int]);
+    builder.jump(head, &[n, n]);
+
+    builder.current = head;
+    let (latch, _) = builder.block(&[]);
+    let usual = builder.branch(test(IntTest::Eq, state[0], Source::Imm(4)));
+    builder.function.blocks[builder.current.index()].cold = true;
+    (0..3).for_each(|_| call(&mut builder, n));
+    builder.jump(latch, &[]);
+    builder.current = usual;
+    builder.jump(latch, &[]);
+
+    builder.current = latch;
+    let sum = builder.binary(BinaryOp::Add, state[1], Source::Reg(n));
+    let count = builder.binary(BinaryOp::Sub, state[0], Source::Imm(1));
+    let exit = builder.branch(test(IntTest::Ne, count, Source::Imm(0)));
+    builder.jump(head, &[count, sum]);
+    builder.current = exit;
+    (0..3).for_each(|_| call(&mut builder, sum));
+
+    let runtime = Runtime::new(Machine::new().unwrap(), Effort::Full);
+    let code = runtime.compile(&builder.finish(&[sum]));
+    assert_eq!(runtime.call(&code, 10), Some(110));
+    let found = mnemonics(&code).join(" ");
+    assert!(found.contains("nop cmp jz add add test jnz"), "{}", disassemble(&code));
+}
+
+#[test]
 fn a_function_prints_as_it_was_compiled() {
     let mut function = fibonacci();
     Machine::new().unwrap().compile(&mut function, Effort::Quick).unwrap();

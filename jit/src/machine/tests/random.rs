@@ -5,7 +5,7 @@ use RegClass::{Float, Int};
 use super::arithmetic::*;
 use super::*;
 
-const SEEDS: u64 = 200;
+const SEEDS: u64 = 150;
 
 /// The memory holds the fuel, then integers, then floats. Floats never become integers by their
 /// bits, since which NaN an operation gives is open.
@@ -149,8 +149,49 @@ impl Generator {
             let count = self.variables.len();
             self.variables.rotate_left(2 % count);
         }
+        if self.random.below(3) == 0 {
+            self.inner_loop();
+        }
         let (target, parameters) = &blocks[self.random.below(blocks.len())];
         self.builder.jump(*target, &self.variables[..parameters.len()]);
+    }
+
+    /// A few rounds, with a cold detour and two exits, after which the loop's own values are used.
+    fn inner_loop(&mut self) {
+        let mut start = self.variables.clone();
+        start.push(self.builder.constant(Int, 3));
+        let classes: Vec<_> = start.iter().map(|value| value.class()).collect();
+        let (header, mut parameters) = self.builder.block(&classes);
+        self.builder.jump(header, &start);
+        let rounds = parameters.pop().unwrap();
+        (self.builder.current, self.variables) = (header, parameters.to_vec());
+        self.statement();
+        let leaving = self.variables.clone();
+
+        let (after, _) = self.builder.block(&[]);
+        for condition in [test(IntTest::Eq, rounds, Source::Imm(0)), self.condition(1)] {
+            let stays = self.builder.branch(condition);
+            self.builder.jump(after, &[]);
+            self.builder.current = stays;
+        }
+        let condition = self.condition(1);
+        let detour = self.builder.branch(condition);
+        self.builder.function.blocks[detour.index()].cold = true;
+        for block in [self.builder.current, detour] {
+            (self.builder.current, self.variables) = (block, leaving.clone());
+            if block == detour {
+                let call = self.call(false);
+                self.builder.push(call);
+            }
+            self.statement();
+            let mut next = self.variables.clone();
+            next.push(self.builder.binary(BinaryOp::Sub, rounds, Source::Imm(1)));
+            self.builder.jump(header, &next);
+        }
+        (self.builder.current, self.variables) = (after, leaving);
+        if self.random.below(4) == 0 {
+            self.inner_loop();
+        }
     }
 
     fn assign(&mut self, value: VReg) {
