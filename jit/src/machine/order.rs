@@ -2,7 +2,7 @@
 //! each loop is contiguous, because regalloc2 reads the depth of loops from the order.
 //!
 //! Loops are found from one depth-first search, as by Havlak, "Nesting of Reducible and
-//! Irreducible Loops" (1997): the loop of a header is those of its descendants that lead back to it.
+//! Irreducible Loops" (1997): the loop of a header is its descendants that lead back to it.
 
 use super::graph::Predecessors;
 use super::ir::*;
@@ -63,8 +63,10 @@ pub fn sort_blocks(function: &mut Function) -> Loops {
 fn is_cold(function: &Function, block: usize, predecessors: &[Block]) -> bool {
     let is_rare_edge = |from: &Block| {
         let from = &function.blocks[from.index()];
-        from.cold
-            || matches!(from.terminator, Terminator::Catch { handler, .. } if handler.index() == block)
+        match from.terminator {
+            Terminator::Catch { handler, .. } if handler.index() == block => true,
+            _ => from.cold,
+        }
     };
     let data = &function.blocks[block];
     data.cold

@@ -61,16 +61,16 @@ pub(super) use sized;
 /// Assembles the tokens `$before`, a [`Memory`], and the tokens `$after`.
 macro_rules! with_memory {
     ($asm:expr; [$($before:tt)*] $memory:ident [$($after:tt)*]) => {{
-        let Memory { base, index, shift, offset } = $memory;
+        let Memory { base: b, index: i, shift, offset } = $memory;
         match (shift, i8::try_from(offset)) {
-            (0, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(base) + Rq(index) * 1 + near] $($after)*),
-            (1, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(base) + Rq(index) * 2 + near] $($after)*),
-            (2, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(base) + Rq(index) * 4 + near] $($after)*),
-            (_, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(base) + Rq(index) * 8 + near] $($after)*),
-            (0, _) => x64!($asm; $($before)* [Rq(base) + Rq(index) * 1 + offset] $($after)*),
-            (1, _) => x64!($asm; $($before)* [Rq(base) + Rq(index) * 2 + offset] $($after)*),
-            (2, _) => x64!($asm; $($before)* [Rq(base) + Rq(index) * 4 + offset] $($after)*),
-            (_, _) => x64!($asm; $($before)* [Rq(base) + Rq(index) * 8 + offset] $($after)*),
+            (0, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(b) + Rq(i) * 1 + near] $($after)*),
+            (1, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(b) + Rq(i) * 2 + near] $($after)*),
+            (2, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(b) + Rq(i) * 4 + near] $($after)*),
+            (_, Ok(near)) => x64!($asm; $($before)* [BYTE Rq(b) + Rq(i) * 8 + near] $($after)*),
+            (0, _) => x64!($asm; $($before)* [Rq(b) + Rq(i) * 1 + offset] $($after)*),
+            (1, _) => x64!($asm; $($before)* [Rq(b) + Rq(i) * 2 + offset] $($after)*),
+            (2, _) => x64!($asm; $($before)* [Rq(b) + Rq(i) * 4 + offset] $($after)*),
+            (_, _) => x64!($asm; $($before)* [Rq(b) + Rq(i) * 8 + offset] $($after)*),
         }
     }};
 }
@@ -353,8 +353,12 @@ impl Assembler {
                 match (width, a) {
                     (Width::W32, None) => with_place!(self; [$single Rx(to),] Rx/DWORD b []),
                     (Width::W64, None) => with_place!(self; [$double Rx(to),] Rx/QWORD b []),
-                    (Width::W32, Some(a)) => with_place!(self; [$avx_single Rx(to), Rx(a),] Rx/DWORD b []),
-                    (Width::W64, Some(a)) => with_place!(self; [$avx_double Rx(to), Rx(a),] Rx/QWORD b []),
+                    (Width::W32, Some(a)) => {
+                        with_place!(self; [$avx_single Rx(to), Rx(a),] Rx/DWORD b [])
+                    }
+                    (Width::W64, Some(a)) => {
+                        with_place!(self; [$avx_double Rx(to), Rx(a),] Rx/QWORD b [])
+                    }
                 }
             };
         }

@@ -1,5 +1,7 @@
 //! The x86-64 back end. It needs SSE4.1 and POPCNT, and uses AVX, BMI and LZCNT where they exist.
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts each register that it is given")]
+
 mod abi;
 mod assembler;
 mod calls;

@@ -341,7 +341,7 @@ impl Selector<'_, X64> {
         Location { base, index, offset }
     }
 
-    /// If `register` is another plus a constant, moves the constant to `offset` and gives the other.
+    /// If `register` is another plus a constant, adds that to `offset` and gives the other.
     fn absorb_addend(&mut self, register: VReg, shift: u8, offset: &mut i32) -> VReg {
         let (other, addend) = match self.waiting_binary(register, Width::W64) {
             Some((BinaryOp::Add, other, value)) => (other, i64::from(value)),
