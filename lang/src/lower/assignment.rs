@@ -4,12 +4,11 @@ use philia_ir::{Op, Operand};
 
 use super::arrays::uses_bounds;
 use super::calls::{Argument, is_keyword};
-use super::declarations::{bound_by, is_discard};
+use super::declarations::{bound_by, is_discard, untyped};
 use super::scopes::ScopeId;
 use super::signature::is_signature;
-use super::{Lowerer, Lowering, NOTHING, int};
+use super::{Lowerer, Lowering, NOTHING, int, syntax};
 use crate::ast::{Arguments, Expr, ExprKind, Name, Update};
-use crate::diagnostic::Diagnostic;
 
 /// What an assignment does with the names on its left.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +33,7 @@ fn splatted(expr: &Expr) -> Option<&Expr> {
 }
 
 fn invalid_target<T>(target: &Expr) -> Lowering<T> {
-    Err(Diagnostic::syntax(format!("invalid assignment location \"{target}\""), target.span))
+    Err(syntax(format!("invalid assignment location \"{target}\""), target.span))
 }
 
 impl<'a> Lowerer<'a> {
@@ -186,11 +185,7 @@ impl<'a> Lowerer<'a> {
         binding: Binding,
     ) -> Lowering<()> {
         for target in targets {
-            let name = match &target.kind {
-                ExprKind::Typed(Some(inner), _) => inner.as_name(),
-                _ => target.as_name(),
-            };
-            let Some(name) = name else { return invalid_target(target) };
+            let Some(name) = untyped(target).as_name() else { return invalid_target(target) };
             let value = self.call_base("getproperty", [whole, self.symbol(name)]);
             self.put(target, value, binding)?;
         }
@@ -233,7 +228,7 @@ impl<'a> Lowerer<'a> {
             ExprKind::Name(_) | ExprKind::Tuple(_) | ExprKind::Typed(Some(_), _) => {
                 let old = self.expr(target)?;
                 let new = self.operate(operator, old, source)?;
-                self.assign(target, new)?;
+                self.assign(untyped(target), new)?;
                 Ok(new)
             }
             _ => invalid_target(target),
@@ -297,7 +292,7 @@ impl<'a> Lowerer<'a> {
             | ExprKind::UpdateAssign(..)
             | ExprKind::Function { .. }
             | ExprKind::Const(_) => self.expr(item),
-            _ => Err(Diagnostic::syntax("invalid variable declaration", item.span)),
+            _ => Err(syntax("invalid variable declaration", item.span)),
         })
     }
 }

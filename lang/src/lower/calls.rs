@@ -4,9 +4,8 @@ use philia_ir::{Const, Op, Operand, Type};
 
 use super::expansion::{NATIVE, OPS};
 use super::frame::builtin;
-use super::{Lowerer, Lowering};
+use super::{Lowerer, Lowering, syntax};
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name};
-use crate::diagnostic::Diagnostic;
 
 pub const KWCALL: Operand = Operand::Const(Const::Singleton(Type::KWCALL));
 
@@ -225,7 +224,7 @@ impl<'a> Lowerer<'a> {
             if let Some((name, value)) = named_entry(entry) {
                 if !seen.insert(name) {
                     let message = format!("keyword or field name \"{name}\" is repeated");
-                    return Err(Diagnostic::syntax(message, entry.span));
+                    return Err(syntax(message, entry.span));
                 }
                 run.push((name, self.expr(value)?));
                 continue;
@@ -239,7 +238,7 @@ impl<'a> Lowerer<'a> {
                 }
                 _ => {
                     let message = "invalid keyword argument or named tuple element";
-                    return Err(Diagnostic::syntax(message, entry.span));
+                    return Err(syntax(message, entry.span));
                 }
             };
             merged = Some(self.call_base("merge", [before, part]));

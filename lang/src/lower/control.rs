@@ -7,9 +7,8 @@ use super::declarations::{Bound, bound_by, initializer};
 use super::exceptions::Enclosure;
 use super::frame::Header;
 use super::scopes::ScopeKind;
-use super::{Lowerer, Lowering, NOTHING};
+use super::{Lowerer, Lowering, NOTHING, syntax};
 use crate::ast::{Expr, ExprKind, Iteration};
-use crate::diagnostic::Diagnostic;
 
 /// One iteration of a `for`, between its first `iterate` and its latch.
 struct Iterating {
@@ -187,7 +186,7 @@ impl<'a> Lowerer<'a> {
         }
         if bound.iter().any(|bound| self.lookup(bound.name).is_none()) {
             let message = "no outer local variable declaration exists for \"for outer\"";
-            return Err(Diagnostic::syntax(message, iteration.target.span));
+            return Err(syntax(message, iteration.target.span));
         }
         Ok(Vec::new())
     }
@@ -221,7 +220,7 @@ impl<'a> Lowerer<'a> {
                 (ExprKind::Assign(target, _), Some(value)) => self.assign(target, value)?,
                 (ExprKind::Assign(..) | ExprKind::Function { .. }, _) => _ = self.expr(binding)?,
                 (ExprKind::Name(_) | ExprKind::Typed(Some(_), _), _) => {}
-                _ => return Err(Diagnostic::syntax("invalid let syntax", binding.span)),
+                _ => return Err(syntax("invalid let syntax", binding.span)),
             }
         }
         let value = self.scoped(ScopeKind::Hard, body)?;

@@ -31,6 +31,14 @@ pub fn bound_by(target: &Expr) -> Vec<Bound<'_>> {
     bound
 }
 
+/// `x` of `x::T`, where that asserts a type and declares none.
+pub fn untyped(target: &Expr) -> &Expr {
+    match &target.kind {
+        ExprKind::Typed(Some(inner), _) => inner,
+        _ => target,
+    }
+}
+
 fn collect_bound<'a>(target: &'a Expr, ty: Option<&'a Expr>, bound: &mut Vec<Bound<'a>>) {
     let span = target.span;
     match &target.kind {
@@ -43,8 +51,8 @@ fn collect_bound<'a>(target: &'a Expr, ty: Option<&'a Expr>, bound: &mut Vec<Bou
         }
         ExprKind::Typed(Some(inner), ty) => collect_bound(inner, Some(ty), bound),
         ExprKind::UpdateAssign(_, update, _) if update.dotted => {}
+        ExprKind::UpdateAssign(inner, ..) => collect_bound(untyped(inner), None, bound),
         ExprKind::Assign(inner, _)
-        | ExprKind::UpdateAssign(inner, ..)
         | ExprKind::Const(inner)
         | ExprKind::Splat(inner)
         | ExprKind::Curly(inner, _) => collect_bound(inner, None, bound),

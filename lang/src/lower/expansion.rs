@@ -6,6 +6,7 @@
 use super::calls::is_keyword;
 use super::signature::is_signature;
 use super::{Context, Lowering, generators, macros, refusal, structs};
+use crate::MAX_DEPTH;
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Notation, PrefixedString, Span};
 
 /// Qualifiers for a global of Base, an opcode and a native.
@@ -72,17 +73,20 @@ impl Template<'_> {
 }
 
 pub fn expand(mut expr: Expr, context: &Context) -> Lowering<Expr> {
-    expand_in_place(&mut expr, context)?;
+    expand_in_place(&mut expr, context, 0)?;
     Ok(expr)
 }
 
 /// Outermost first, since a macro may print its arguments as they were written.
-fn expand_in_place(expr: &mut Expr, context: &Context) -> Lowering<()> {
+fn expand_in_place(expr: &mut Expr, context: &Context, depth: u32) -> Lowering<()> {
+    if depth > MAX_DEPTH {
+        return Err(refusal(&format!("code that expands to a depth over {MAX_DEPTH}"), expr.span));
+    }
     while rewrite(expr, Template { context, span: expr.span })? {}
     let mut outcome = Ok(());
     expr.for_each_child_mut(|child| {
         if outcome.is_ok() {
-            outcome = expand_in_place(child, context);
+            outcome = expand_in_place(child, context, depth + 1);
         }
     });
     if let (Ok(()), ExprKind::Struct { signature, body, .. }) = (&outcome, &mut expr.kind) {

@@ -2,9 +2,8 @@
 
 use super::declarations::Declarations;
 use super::expansion::Template;
-use super::{Lowering, refusal};
+use super::{Lowering, refusal, syntax};
 use crate::ast::{Arguments, Expr, ExprKind, ForClause};
-use crate::diagnostic::Diagnostic;
 
 /// Each `for` nests the tree deeper than the parser saw it, and a tree is walked by recursion.
 const MAX_CLAUSES: usize = 16;
@@ -18,7 +17,7 @@ pub fn expand(mut body: Expr, clauses: Vec<ForClause>, make: Template) -> Loweri
     }
     if Declarations::of([&body]).returns {
         let message = "\"return\" not allowed inside comprehension or generator";
-        return Err(Diagnostic::syntax(message, body.span));
+        return Err(syntax(message, body.span));
     }
     for (inner_count, ForClause { iterations, filter }) in clauses.into_iter().rev().enumerate() {
         let (targets, sources): (Vec<_>, Vec<_>) =

@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
         Ok(values)
     }
 
-    /// A type that needs a static parameter is left to the dispatch of the body function.
+    /// A type with a static parameter that only keywords bind is left to the body function.
     fn check_keyword_type(
         &mut self,
         definition: &Definition<'a>,
@@ -133,7 +133,10 @@ impl<'a> Lowerer<'a> {
         let Some(ty) = keyword.ty else { return Ok(()) };
         let mut names = Vec::new();
         free_names(ty, &mut names);
-        if definition.signature.statics.iter().any(|variable| names.contains(&variable.name)) {
+        let signature = &definition.signature;
+        let known = signature.statics_for(signature.positional.len());
+        names.retain(|&name| known.iter().all(|variable| variable.name != name));
+        if signature.statics.iter().any(|variable| names.contains(&variable.name)) {
             return Ok(());
         }
         let ty = self.expr(ty)?;

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::expansion::{OPS, Template, reserved};
 use super::signature::is_signature;
-use super::{Lowering, refusal, reporting, testing};
+use super::{Lowering, refusal, reporting, syntax, testing};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
-use crate::diagnostic::Diagnostic;
 
 /// Gives the expansion, or nothing if the arguments do not suit the macro.
 type Expander = fn(Vec<Expr>, Template) -> Option<Expr>;
@@ -61,7 +60,7 @@ pub fn expand(call: &mut MacroCall, make: Template) -> Lowering<Option<Expr>> {
     };
     let arguments = std::mem::take(&mut call.arguments);
     match arguments.parameters.is_none().then(|| expander(arguments.positional, make)).flatten() {
-        None => Err(Diagnostic::syntax(format!("invalid arguments to `@{name}`"), make.span)),
+        None => Err(syntax(format!("invalid arguments to `@{name}`"), make.span)),
         expansion => Ok(expansion),
     }
 }

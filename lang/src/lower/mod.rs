@@ -32,7 +32,7 @@ mod variables;
 
 use std::cell::Cell;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use philia_ir::{Const, IRCode, Location, Module, Operand, Store, Symbol};
 
 use crate::ast::{Expr, ExprKind, Name, Span};
@@ -112,20 +112,23 @@ pub fn classify(statement: &Expr) -> TopLevel<'_> {
 
 /// Lowers one top-level statement.
 pub fn lower(statement: &Expr, context: &Context) -> Result<Lowered, Diagnostic> {
-    let statement = expansion::expand(statement.clone(), context)?;
+    let statement = expansion::expand(statement.clone(), context).map_err(|error| *error)?;
     let first_hidden = context.next_hidden.get();
     let mut lessons = Lessons::default();
     loop {
         context.next_hidden.set(first_hidden);
         let known = lessons.count();
-        let lowered = Lowerer::new(context, &mut lessons, statement.span).thunk(&statement)?;
-        if lessons.count() == known {
+        let lowerer = Lowerer::new(context, lessons, statement.span);
+        let (lowered, learnt) = lowerer.thunk(&statement).map_err(|error| *error)?;
+        if learnt.count() == known {
             return Ok(lowered);
         }
+        lessons = learnt;
     }
 }
 
-type Lowering<T = Operand> = Result<T, Diagnostic>;
+/// The error is boxed to keep the frames of the recursive walk small.
+type Lowering<T = Operand> = Result<T, Box<Diagnostic>>;
 
 const NOTHING: Operand = Operand::Const(Const::NOTHING);
 const UNDEF: Operand = Operand::Const(Const::UNDEF);
@@ -137,24 +140,26 @@ fn int(value: usize) -> Operand {
 
 /// What one walk over a statement leaves for the next. The sets only grow.
 #[derive(Default)]
-struct Lessons {
+struct Lessons<'a> {
     boxed: HashSet<LocalKey>,
+    /// Types that an inner scope declares for a local of an outer one.
+    types: HashMap<LocalKey, &'a Expr>,
     /// Local functions whose variables may come to hold something else.
     rebound: HashSet<LocalKey>,
     /// What a local function needs for its later methods, when its first makes the object.
     late_needs: Vec<(LocalKey, closures::Need, Name)>,
 }
 
-impl Lessons {
+impl Lessons<'_> {
     fn count(&self) -> usize {
-        self.boxed.len() + self.rebound.len() + self.late_needs.len()
+        self.boxed.len() + self.types.len() + self.rebound.len() + self.late_needs.len()
     }
 }
 
 /// One walk over an expanded statement.
 struct Lowerer<'a> {
     context: &'a Context<'a>,
-    lessons: &'a mut Lessons,
+    lessons: Lessons<'a>,
     /// How many of the lessons' late needs earlier walks found.
     known_late_needs: usize,
     /// The function being written, and those that it is nested in.
@@ -175,7 +180,7 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(context: &'a Context<'a>, lessons: &'a mut Lessons, span: Span) -> Self {
+    fn new(context: &'a Context<'a>, lessons: Lessons<'a>, span: Span) -> Self {
         let code = IRCode::new(context.store.symbol(THUNK_NAME), 1, context.location(span));
         Lowerer {
             context,
@@ -196,16 +201,17 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn thunk(mut self, statement: &'a Expr) -> Lowering<Lowered> {
+    fn thunk(mut self, statement: &'a Expr) -> Lowering<(Lowered, Lessons<'a>)> {
         self.declare_at_top(statement)?;
         let value = self.expr(statement)?;
         self.return_value(value);
         let hidden = self.closure_thunks()?;
-        Ok(Lowered { code: self.frame.ssa.finish(), hidden, warnings: self.warnings })
+        let code = self.frame.ssa.finish();
+        Ok((Lowered { code, hidden, warnings: self.warnings }, self.lessons))
     }
 
     fn syntax_error<T>(&self, message: impl Into<String>) -> Lowering<T> {
-        Err(Diagnostic::syntax(message, self.span))
+        Err(syntax(message, self.span))
     }
 
     fn refuse<T>(&self, feature: &str) -> Lowering<T> {
@@ -213,8 +219,12 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-fn refusal(feature: &str, span: Span) -> Diagnostic {
-    Diagnostic::refusal(format!("{feature} is not supported"), span)
+fn syntax(message: impl Into<String>, span: Span) -> Box<Diagnostic> {
+    Box::new(Diagnostic::syntax(message, span))
+}
+
+fn refusal(feature: &str, span: Span) -> Box<Diagnostic> {
+    Box::new(Diagnostic::refusal(format!("{feature} is not supported"), span))
 }
 
 impl Context<'_> {

@@ -7,7 +7,7 @@ use philia_ir::{Op, Operand, Type};
 use super::closures::ClosureId;
 use super::declarations::{Bound, Declarations, is_discard};
 use super::frame::builtin;
-use super::{Lowerer, Lowering, Mode, UNDEF};
+use super::{Lowerer, Lowering, Mode, UNDEF, syntax};
 use crate::ast::{Expr, Name, Span};
 use crate::diagnostic::Diagnostic;
 
@@ -85,7 +85,7 @@ impl Local<'_> {
 
 fn conflict<T>(bound: Bound, with: &str) -> Lowering<T> {
     let message = format!("local variable name \"{}\" conflicts with {with}", bound.name);
-    Err(Diagnostic::syntax(message, bound.span))
+    Err(syntax(message, bound.span))
 }
 
 impl<'a> Lowerer<'a> {
@@ -143,7 +143,7 @@ impl<'a> Lowerer<'a> {
         for &bound in given {
             if role == Role::Argument && self.own_meaning(bound.name).is_some() {
                 let message = format!("function argument name not unique: \"{}\"", bound.name);
-                return Err(Diagnostic::syntax(message, bound.span));
+                return Err(syntax(message, bound.span));
             }
             self.declare_here(bound, role)?;
         }
@@ -185,18 +185,13 @@ impl<'a> Lowerer<'a> {
             self.check_not_local(bound)?;
             self.declare_global_name(bound.name);
         }
-        // A type declaration makes a local of this scope, wherever it stands.
-        for &bound in declarations.assigned.iter().filter(|bound| bound.ty.is_some()) {
-            if self.own_meaning(bound.name) != Some(Meaning::Global) {
-                self.declare_here(bound, Role::Variable)?;
-            }
-        }
         for bound in declarations.assigned {
             match self.meaning(bound.name) {
                 Some(Meaning::Local(local)) => {
                     if let Role::Static(_) = self.locals[local.0].role {
                         return conflict(bound, "a static parameter");
                     }
+                    self.give_type(local, bound)?;
                 }
                 Some(Meaning::Global) => {}
                 None => self.declare_implicitly(bound)?,
@@ -215,7 +210,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => return Ok(()),
         };
-        Err(Diagnostic::syntax(message, span))
+        Err(syntax(message, span))
     }
 
     pub(super) fn declare_global_name(&mut self, name: &Name) {
@@ -249,14 +244,24 @@ impl<'a> Lowerer<'a> {
             Some(Meaning::Local(local)) => local,
             _ => self.declare(bound.name, role),
         };
-        let Some(ty) = bound.ty else { return Ok(()) };
-        match self.locals[local.0].declared_type.replace(ty) {
-            Some(earlier) if !std::ptr::eq(earlier, ty) => {
-                let message = format!("multiple type declarations for \"{}\"", bound.name);
-                Err(Diagnostic::syntax(message, bound.span))
-            }
-            _ => Ok(()),
+        self.give_type(local, bound)
+    }
+
+    /// A declared type holds for every assignment to the local, even those already lowered.
+    fn give_type(&mut self, local: LocalId, bound: Bound<'a>) -> Lowering<()> {
+        let Bound { name, ty: Some(ty), span } = bound else { return Ok(()) };
+        let depth = self.depth();
+        let local = &mut self.locals[local.0];
+        if local.depth != depth {
+            return Err(syntax(format!("type of \"{name}\" declared in inner scope"), span));
         }
+        if local.declared_type.replace(ty).is_some_and(|earlier| !std::ptr::eq(earlier, ty)) {
+            return Err(syntax(format!("multiple type declarations for \"{name}\""), span));
+        }
+        if local.scope != self.scope {
+            self.lessons.types.insert(local.key.clone(), ty);
+        }
+        Ok(())
     }
 
     /// Adds an unassigned local to the present scope.
@@ -287,6 +292,7 @@ impl<'a> Lowerer<'a> {
             self.frame.ssa.write(variable, UNDEF);
             self.frame.flow.unassigned.insert(local);
         }
+        let declared_type = self.lessons.types.get(&key).copied();
         self.locals.push(Local {
             key,
             scope: self.scope,
@@ -294,7 +300,7 @@ impl<'a> Lowerer<'a> {
             role,
             variable,
             boxed,
-            declared_type: None,
+            declared_type,
             closure: None,
             assigned: false,
         });

@@ -2,9 +2,8 @@
 
 use super::declarations::{Bound, bound_by};
 use super::types::{TypeVariable, free_names};
-use super::{Lowering, refusal};
+use super::{Lowering, syntax};
 use crate::ast::{Arguments, Expr, ExprKind, Name, Span};
-use crate::diagnostic::Diagnostic;
 
 /// What a definition adds its methods to.
 #[derive(Clone, Copy)]
@@ -75,7 +74,7 @@ pub fn defined_name(signature: &Expr) -> Option<&Name> {
 }
 
 fn invalid<T>(message: &str, expr: &Expr) -> Lowering<T> {
-    Err(Diagnostic::syntax(message, expr.span))
+    Err(syntax(message, expr.span))
 }
 
 impl<'a> Parameter<'a> {
@@ -137,9 +136,6 @@ impl<'a> Signature<'a> {
             if previous.is_some_and(Parameter::is_variadic) {
                 return invalid("invalid \"...\" on non-final argument", expr);
             }
-            if parameter.is_variadic() && parameter.default.is_some() {
-                return Err(refusal("a default for variable arguments", expr.span));
-            }
             let is_required = parameter.default.is_none() && !parameter.is_variadic();
             if is_required && previous.is_some_and(|previous| previous.default.is_some()) {
                 return invalid("optional positional arguments must occur at end", expr);
@@ -192,7 +188,7 @@ impl<'a> Signature<'a> {
             if names.contains(name) {
                 let message =
                     format!("function argument and static parameter name not distinct: \"{name}\"");
-                return Err(Diagnostic::syntax(message, self.span));
+                return Err(syntax(message, self.span));
             }
             names.push(name);
         }

@@ -9,9 +9,8 @@ use super::frame::builtin;
 use super::scopes::ScopeKind;
 use super::signature::{Callee, is_signature};
 use super::types::{TypeVariable, free_names};
-use super::{Lowerer, Lowering, NOTHING, int};
+use super::{Lowerer, Lowering, NOTHING, int, syntax};
 use crate::ast::{Expr, ExprKind, Name};
-use crate::diagnostic::Diagnostic;
 
 /// `name{parameters...} <: supertype`
 struct Heading<'a> {
@@ -31,7 +30,7 @@ impl<'a> Heading<'a> {
             ExprKind::Curly(name, parameters) => (&**name, &parameters[..]),
             _ => (own, &[][..]),
         };
-        let invalid = || Diagnostic::syntax("invalid type signature", signature.span);
+        let invalid = || syntax("invalid type signature", signature.span);
         let name = name.as_name().ok_or_else(invalid)?;
         Ok(Heading { name, parameters, variables: TypeVariable::parse_all(parameters)?, supertype })
     }
@@ -70,14 +69,14 @@ impl<'a> Members<'a> {
         match (&member.kind, Field::parse(member)) {
             (_, Some(field)) if self.fields.iter().any(|known| known.name == field.name) => {
                 let message = format!("duplicate field name: \"{}\" is not unique", field.name);
-                return Err(Diagnostic::syntax(message, member.span));
+                return Err(syntax(message, member.span));
             }
             (_, Some(field)) => self.fields.push(field),
             (ExprKind::Block(members), _) => members.iter().try_for_each(|each| self.add(each))?,
             (ExprKind::Literal(_) | ExprKind::Interpolation(_), _) => {}
             (ExprKind::Assign(left, _), _) if !is_signature(left) => {
                 let message = format!("\"{member}\" inside type definition is reserved");
-                return Err(Diagnostic::syntax(message, member.span));
+                return Err(syntax(message, member.span));
             }
             _ => self.statements.push(member),
         }

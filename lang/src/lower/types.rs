@@ -5,9 +5,8 @@ use philia_ir::{Op, Operand, Type};
 use super::calls::{Argument, plain};
 use super::frame::builtin;
 use super::scopes::ScopeKind;
-use super::{Lowerer, Lowering};
+use super::{Lowerer, Lowering, syntax};
 use crate::ast::{Expr, ExprKind, Name};
-use crate::diagnostic::Diagnostic;
 
 /// `lower <: name <: upper`
 #[derive(Clone, Copy)]
@@ -38,7 +37,7 @@ impl<'a> TypeVariable<'a> {
     }
 
     pub fn parse_all(exprs: &'a [Expr]) -> Lowering<Vec<Self>> {
-        let invalid = |expr: &Expr| Diagnostic::syntax("invalid type parameter name", expr.span);
+        let invalid = |expr: &Expr| syntax("invalid type parameter name", expr.span);
         exprs.iter().map(|expr| Self::parse(expr).ok_or_else(|| invalid(expr))).collect()
     }
 

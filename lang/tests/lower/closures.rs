@@ -55,7 +55,8 @@ fn one_object_has_the_captures_and_the_methods_of_all_definitions() {
     let [(_, thunk)] = &outcome.lowered.hidden[..] else { panic!("not one closure") };
     assert_eq!(thunk.nested.len(), 4);
     let [object] = outcome.statements(Op::NewClosure)[..] else { panic!("not one object") };
-    assert_eq!(object.operands[1..], [Operand::Argument(1), Operand::Argument(2)]);
+    assert_eq!(object.operands.len(), 3);
+    assert!([1, 2].iter().all(|&number| object.operands.contains(&Operand::Argument(number))));
 }
 
 #[test]

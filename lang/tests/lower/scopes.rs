@@ -44,6 +44,12 @@ fn a_soft_scope_warns_in_a_file_and_assigns_in_the_repl() {
 }
 
 #[test]
+fn a_type_declared_in_an_inner_scope_holds_for_the_outer_variable() {
+    let outcome = lowering("function f(); x = 1; let; x::Int = 2 end; x::Real += 1 end");
+    assert_eq!(outcome.count(Op::Isa), 3);
+}
+
+#[test]
 fn only_a_definition_calls_a_definition_native() {
     assert_eq!(lowering("x = 1").count(Op::Native), 0);
     assert_eq!(lowering("for i in c; global x; x = i end").count(Op::Native), 0);
