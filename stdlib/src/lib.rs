@@ -1,1 +1,3 @@
 //! Philia's Base library.
+
+pub mod image;

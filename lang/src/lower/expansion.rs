@@ -5,7 +5,7 @@
 
 use super::calls::is_keyword;
 use super::signature::is_signature;
-use super::{Context, Lowering, generators, macros, refusal, structs};
+use super::{Context, Lowering, Mode, generators, macros, refusal, structs};
 use crate::MAX_DEPTH;
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Notation, PrefixedString, Span};
 
@@ -113,6 +113,18 @@ fn rewrite(expr: &mut Expr, make: Template) -> Lowering<bool> {
             _ if is_signature(subject) => make.nothing(),
             _ => take(subject),
         },
+        // `(<:)(A, B)` has the tree of `A <: B`, and the library defines that function.
+        ExprKind::Assign(left, body) if make.context.mode == Mode::Library => {
+            let (operator, operands) = match &mut left.kind {
+                ExprKind::Subtype(Some(a), b) => ("<:", vec![take(a), take(b)]),
+                ExprKind::Supertype(Some(a), b) => (">:", vec![take(a), take(b)]),
+                _ => return Ok(false),
+            };
+            make.assign(
+                &Expr::call(Expr::name(operator, left.span), operands, left.span),
+                take(body),
+            )
+        }
         ExprKind::Generator(body, clauses) => {
             generators::expand(take(body), std::mem::take(clauses), make)?
         }

@@ -110,7 +110,7 @@ pub fn classify(statement: &Expr) -> TopLevel<'_> {
     }
 }
 
-/// Lowers one top-level statement.
+/// Lowers one top-level statement. The deepest tree that parses takes about 3 MiB of stack.
 pub fn lower(statement: &Expr, context: &Context) -> Result<Lowered, Diagnostic> {
     let statement = expansion::expand(statement.clone(), context).map_err(|error| *error)?;
     let first_hidden = context.next_hidden.get();

@@ -130,8 +130,8 @@ fn the_deepest_trees_lower() {
         nested("try ", " finally end", MAX_NESTING / 2 - 10),
         nested("[", " for i in x for j in x for k in x]", MAX_NESTING / 2 - 10),
     ];
-    // A main thread's usual stack.
-    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    // Half of a main thread's usual stack.
+    let thread = std::thread::Builder::new().stack_size(4 << 20);
     let work = move || {
         for source in sources {
             if let Err(error) = crate::try_lowering(&source, Mode::Script) {

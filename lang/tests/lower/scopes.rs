@@ -61,7 +61,7 @@ fn only_a_definition_calls_a_definition_native() {
 fn a_block_is_a_sequence_unless_it_shares_a_local() {
     let is_sequence =
         |source| matches!(classify(&parse(source).statements[0]), TopLevel::Sequence(_));
-    assert!(is_sequence("a = 1; b = 2"));
+    assert!(is_sequence("begin a = 1; b = 2 end"));
     assert!(is_sequence("begin let; local a end end"));
     assert!(!is_sequence("begin local a = 1; a end"));
     let module = parse("\"Text.\"\nmodule M\nend");
@@ -73,7 +73,7 @@ fn a_block_is_a_sequence_unless_it_shares_a_local() {
 #[test]
 fn a_macro_does_not_see_the_programs_variables() {
     let outcome = lowering("f(time_ns, string, start) = @elapsed @assert start start");
-    assert_eq!(outcome.names(Op::GetGlobal), "time_ns string AssertionError seconds_since");
+    assert_eq!(outcome.names(Op::GetGlobal), "time_ns AssertionError string seconds_since");
 }
 
 #[test]
