@@ -110,7 +110,7 @@ fn check_undefined(code: &IRCode) {
         for (index, statement) in code.statements.iter().enumerate() {
             let merges =
                 statement.op == Op::Phi && statement.operands.iter().any(|x| doubtful.contains(x));
-            if merges || matches!(statement.op, Op::StaticParameter | Op::CurrentException) {
+            if merges || statement.op == Op::StaticParameter {
                 doubtful.insert(Value::from_index(index).into());
             }
         }
@@ -125,7 +125,7 @@ fn check_undefined(code: &IRCode) {
             Op::CheckDefined => {
                 assert!(sees_undef || first.is_some_and(|x| code[x].op == Op::GetField))
             }
-            Op::Phi | Op::Egal | Op::RestoreException => {}
+            Op::Phi | Op::Egal => {}
             Op::New if statement.operands[0] == Const::Type(philia_ir::Type::BOX).into() => {}
             op => assert!(!sees_undef, "`{}` may see undef", op.name()),
         }
