@@ -35,7 +35,8 @@ impl Tables<'_> {
         }
         let (least, variadic) = method.map_or((0, false), |each| (each.least, each.is_variadic));
         format!(
-            "Entry {{ code: {}, module: {}, least: {least}, variadic: {variadic}, heads: Slice({first}, {}) }}",
+            "Entry {{ code: {}, module: {}, least: {least}, variadic: {variadic}, \
+             heads: Slice({first}, {}) }}",
             statement.code,
             statement.module,
             self.heads.len()
@@ -61,7 +62,8 @@ pub fn write(files: &[File], library: &Library, index: &Index) -> String {
         let first = methods.len();
         methods.extend(named.methods.iter().map(|&number| tables.entry(number)));
         names.push(format!(
-            "Named {{ module: {module}, name: {}, binding: {binding}, methods: Slice({first}, {}) }}",
+            "Named {{ module: {module}, name: {}, binding: {binding}, \
+             methods: Slice({first}, {}) }}",
             tables.text(name),
             methods.len()
         ));

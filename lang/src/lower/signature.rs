@@ -80,12 +80,11 @@ fn invalid<T>(message: &str, expr: &Expr) -> Lowering<T> {
 impl<'a> Parameter<'a> {
     /// Whether it takes all remaining arguments, by `...` or by its type.
     pub fn is_variadic(&self) -> bool {
-        let name = self.ty.map(|ty| match &ty.kind {
-            ExprKind::Curly(head, _) => &head.kind,
-            other => other,
+        let name = self.ty.and_then(|ty| match &ty.kind {
+            ExprKind::Curly(head, _) => head.as_name(),
+            _ => ty.as_name(),
         });
-        self.splat
-            || matches!(name, Some(ExprKind::Name(name) | ExprKind::Field(_, name)) if name == "Vararg")
+        self.splat || name.is_some_and(|name| name == "Vararg")
     }
 
     pub fn bound(&self) -> Vec<Bound<'a>> {
