@@ -128,10 +128,17 @@ impl Statement {
 pub enum Terminator {
     Goto(Block),
     /// `condition` is a `Bool`.
-    Branch { condition: Operand, then: Block, otherwise: Block },
+    Branch {
+        condition: Operand,
+        then: Block,
+        otherwise: Block,
+    },
     /// The block's last statement, and no other, may throw. Its value exists on the way to
     /// `next` only.
-    Catch { next: Block, handler: Block },
+    Catch {
+        next: Block,
+        handler: Block,
+    },
     Return(Operand),
     Unreachable,
 }

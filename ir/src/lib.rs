@@ -4,18 +4,30 @@
 
 #![forbid(unsafe_code)]
 
+pub mod arithmetic;
 mod code;
 mod constant;
 pub mod encoding;
+mod edit;
 mod entity;
+mod graph;
+mod host;
+pub mod infer;
 mod opcode;
 pub mod ssa;
+pub mod passes;
+mod print;
+pub mod program;
 pub mod types;
+mod verify;
 
 pub use code::{
     Block, BlockData, IRCode, InlinedCall, Inlining, Location, Operand, Operands, Statement,
     Terminator, Value,
 };
 pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
+pub use graph::{Dominators, Graph};
+pub use host::{Global, Host, NativeSignature};
 pub use opcode::{Effect, Family, Op};
 pub use types::{Store, Type};
+pub use verify::VerifyError;

@@ -1,0 +1,42 @@
+//! What the compiler asks of the runtime that it serves.
+
+use crate::constant::{Const, Module, Symbol};
+use crate::opcode::Effect;
+use crate::program::Program;
+use crate::types::{Store, Type, TypeName};
+
+/// What is known of a global name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Global {
+    Constant(Const),
+    /// A variable with this declared type, or a name that is not bound yet.
+    Variable(Type),
+}
+
+/// The type of a registered function.
+#[derive(Clone, Copy, Debug)]
+pub struct NativeSignature<'a> {
+    pub parameters: &'a [Type],
+    pub result: Type,
+    pub effect: Effect,
+}
+
+/// Any of these may load library code, and so run the compiler again before it returns.
+pub trait Host {
+    fn store(&self) -> &Store;
+
+    fn program(&self) -> &Program;
+
+    /// Adds to the program those methods of `owner` that are not loaded yet and that a call with
+    /// these types might reach. `false` declines, because they are too many to be worth
+    /// inferring; it is no answer for types that are all dispatch leaves.
+    fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool;
+
+    fn global(&self, module: Module, name: Symbol) -> Global;
+
+    fn native(&self, name: Symbol) -> Option<NativeSignature<'_>>;
+
+    /// Calls a native that writes nothing. `None` if it throws.
+    fn fold_native(&self, name: Symbol, arguments: &[Const]) -> Option<Const>;
+}

@@ -1,0 +1,90 @@
+//! One method of a function.
+
+use std::cell::OnceCell;
+
+use super::Worlds;
+use crate::code::{IRCode, Inlining, Terminator};
+use crate::constant::Const;
+use crate::infer::Outline;
+use crate::opcode::Op;
+use crate::types::{Kind, Signature, Store, Type, TypeName};
+
+/// The longest body that inference reads through at every call.
+const MAX_TRANSPARENT_STATEMENTS: usize = 8;
+
+pub struct Method {
+    /// Its first type is the callee's.
+    pub signature: Signature,
+    /// Untyped.
+    pub code: IRCode,
+    /// The locals that it captured, which follow its static parameters.
+    pub captures: Box<[Const]>,
+    pub is_variadic: bool,
+    /// Its body is a few opcodes without a branch or a call. It gets no instance unless it is
+    /// called dynamically: callers take its statements as their own.
+    pub(crate) is_transparent: bool,
+    pub(crate) outline: OnceCell<Outline>,
+    pub(super) owner: TypeName,
+    pub(super) worlds: Worlds,
+}
+
+impl Method {
+    /// `None` if `code` has not one parameter for each of `types`.
+    pub fn new(
+        store: &Store,
+        types: &[Type],
+        variables: &[Type],
+        code: IRCode,
+        captures: Box<[Const]>,
+    ) -> Option<Method> {
+        let last = *types.last().filter(|_| types.len() == code.parameters.len())?;
+        Some(Method {
+            signature: store.signature(types, variables),
+            is_variadic: matches!(store.kind(store.unwrap(last)), Kind::Vararg { .. }),
+            is_transparent: is_transparent(&code),
+            outline: OnceCell::new(),
+            owner: owner_of(store, callee_of(types)),
+            worlds: Worlds::from(0),
+            code,
+            captures,
+        })
+    }
+
+    pub(super) fn has_signature(&self, store: &Store, signature: Type) -> bool {
+        store.is_subtype(signature, self.signature.ty)
+            && store.is_subtype(self.signature.ty, signature)
+    }
+}
+
+fn is_transparent(code: &IRCode) -> bool {
+    let is_call =
+        |op| matches!(op, Op::Call | Op::Invoke | Op::Apply | Op::ReturnType | Op::DefineMethod);
+    matches!(code.blocks.as_slice(), [only] if matches!(only.terminator, Terminator::Return(_))
+        && only.statements.len() <= MAX_TRANSPARENT_STATEMENTS)
+        && code.inlining != Inlining::Never
+        && !code.placed().any(|statement| is_call(statement.op))
+}
+
+/// The type of what is called. A call with keywords belongs to the function that takes them.
+pub(super) fn callee_of(call: &[Type]) -> Type {
+    match *call {
+        [Type::KWCALL, _, function, ..] => function,
+        _ => call[0],
+    }
+}
+
+/// The name in whose table stand the methods for callees of this type.
+pub(super) fn owner_of(store: &Store, callee: Type) -> TypeName {
+    let bound = |mut ty| loop {
+        match store.kind(ty) {
+            Kind::Variable { upper, .. } => ty = *upper,
+            Kind::UnionAll { body, .. } => ty = *body,
+            _ => break ty,
+        }
+    };
+    let mut ty = bound(callee);
+    if store.name_of(ty) == Some(TypeName::TYPE) {
+        ty = bound(store.parameters(ty)[0]);
+    }
+    store.name_of(ty).filter(|_| !callee.is_kind()).unwrap_or(TypeName::ANY)
+}
