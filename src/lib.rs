@@ -1,1 +1,17 @@
 //! Philia: a small subset of Julia, compiled through typed SSA to machine code.
+//!
+//! ```
+//! let mut engine = philia::Engine::new();
+//! engine.run("square(x) = x^2")?;
+//! engine.run("@assert square(12) == 144")?;
+//! # Ok::<(), philia::Error>(())
+//! ```
+
+mod engine;
+mod error;
+mod sources;
+mod statements;
+
+pub use engine::{Builder, Engine};
+pub use error::{Error, ErrorKind};
+pub use philia_ir::passes::Level;

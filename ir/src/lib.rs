@@ -7,17 +7,17 @@
 pub mod arithmetic;
 mod code;
 mod constant;
-pub mod encoding;
 mod edit;
+pub mod encoding;
 mod entity;
 mod graph;
 mod host;
 pub mod infer;
 mod opcode;
-pub mod ssa;
 pub mod passes;
 mod print;
 pub mod program;
+pub mod ssa;
 pub mod types;
 mod verify;
 

@@ -1,4 +1,14 @@
 //! Philia's code generator, runtime and reference interpreter.
+//!
+//! A [`Runtime`] runs untyped IRCode from any front end. `select` turns typed IRCode into machine
+//! IR, and `machine` turns that into code for the target in `x64`.
 
+mod interpreter;
 mod machine;
+mod runtime;
+mod select;
 mod x64;
+
+pub use runtime::{
+    Call, Cause, Execution, Failure, Frame, Library, Native, Options, Reply, Root, Runtime, Thrown,
+};

@@ -46,7 +46,9 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     Native::new("big_from_digits", &[Type::STRING, INT], BIG, |call| {
         let number = BigUint::from_radix_be(call.string(0), base(call)?);
-        reply(number.ok_or_else(|| call.argument_error("a digit is too large for its base"))?.into())
+        reply(
+            number.ok_or_else(|| call.argument_error("a digit is too large for its base"))?.into(),
+        )
     }),
 ];
 

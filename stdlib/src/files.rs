@@ -81,7 +81,7 @@ impl Drop for Temporaries {
     }
 }
 
-pub(crate) fn path_argument(call: &Call, position: usize) -> &Path {
+pub(crate) fn path_argument<'a>(call: &'a Call, position: usize) -> &'a Path {
     Path::new(OsStr::from_bytes(call.string(position)))
 }
 

@@ -1,3 +1,66 @@
-//! Philia's Base library.
+//! Philia's Base library: Julia source in `base/`, over the few Rust functions here.
 
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "bigint")]
+mod big_integers;
+mod exports;
+mod files;
 pub mod image;
+mod loader;
+mod mathematics;
+mod numerals;
+mod process;
+#[cfg(feature = "regex")]
+mod regex;
+mod streams;
+mod unicode;
+mod utf8;
+
+use std::io::{self, Write};
+
+pub use exports::is_julia_export;
+pub use loader::Base;
+use philia_jit::{Native, Runtime};
+use process::Program;
+use streams::Streams;
+
+const NATIVES: &[&[Native]] = &[
+    #[cfg(feature = "bigint")]
+    big_integers::NATIVES,
+    files::NATIVES,
+    mathematics::NATIVES,
+    numerals::NATIVES,
+    process::NATIVES,
+    #[cfg(feature = "regex")]
+    regex::NATIVES,
+    streams::NATIVES,
+    unicode::NATIVES,
+    utf8::NATIVES,
+];
+
+/// Registers the natives that [`Base`] calls.
+pub fn install(runtime: &Runtime) {
+    NATIVES.iter().for_each(|natives| runtime.register(natives));
+}
+
+/// Writes out what every stream has buffered.
+pub fn flush(runtime: &Runtime) -> io::Result<()> {
+    runtime.state::<Streams>().flush_all()
+}
+
+/// Sets `PROGRAM_FILE` and `ARGS`, before a program reads them.
+pub fn set_program(runtime: &Runtime, file: &str, arguments: &[String]) {
+    let arguments = arguments.iter().map(|argument| argument.as_bytes().into()).collect();
+    *runtime.state() = Program { file: file.into(), arguments };
+}
+
+/// Sends standard output elsewhere.
+pub fn set_output(runtime: &Runtime, output: Box<dyn Write + Send>) {
+    runtime.state::<Streams>().set_output(output);
+}
+
+/// Prints a warning on standard error. A warning that cannot be written is dropped.
+pub fn warn(runtime: &Runtime, message: &str) {
+    _ = runtime.state::<Streams>().write_error(format!("Warning: {message}\n").as_bytes());
+}

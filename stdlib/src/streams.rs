@@ -93,6 +93,11 @@ impl Streams {
         self.files.values_mut().map(OpenFile::flush).fold(self.output.flush(), Result::and)
     }
 
+    /// Writes to standard error, after what is waiting for standard output.
+    pub(crate) fn write_error(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(STDERR, bytes)
+    }
+
     fn target(&self, handle: i64) -> i64 {
         *self.targets.get(handle as usize).unwrap_or(&handle)
     }

@@ -40,13 +40,18 @@ pub(crate) const NATIVES: &[Native] = &[
 ];
 
 /// Bytes `first` to `last`, from 1, of the string that is argument `string`.
-fn bytes_between(call: &Call, string: usize, first: i64, last: i64) -> Result<&[u8], Thrown> {
+fn bytes_between<'a>(
+    call: &'a Call,
+    string: usize,
+    first: i64,
+    last: i64,
+) -> Result<&'a [u8], Thrown> {
     let range = first.wrapping_sub(1) as usize..last as usize;
     call.string(string).get(range).ok_or_else(|| call.argument_error("byte range is out of bounds"))
 }
 
 /// The bytes that three arguments name, from `string` on: a string, a position and a count.
-pub(crate) fn counted_bytes(call: &Call, string: usize) -> Result<&[u8], Thrown> {
+pub(crate) fn counted_bytes<'a>(call: &'a Call, string: usize) -> Result<&'a [u8], Thrown> {
     let first = call.int(string + 1);
     bytes_between(call, string, first, first.wrapping_add(call.int(string + 2)).wrapping_sub(1))
 }

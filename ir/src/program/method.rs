@@ -22,7 +22,7 @@ pub struct Method {
     pub is_variadic: bool,
     /// Its body is a few opcodes without a branch or a call. It gets no instance unless it is
     /// called dynamically: callers take its statements as their own.
-    pub(crate) is_transparent: bool,
+    pub is_transparent: bool,
     pub(crate) outline: OnceCell<Outline>,
     pub(super) owner: TypeName,
     pub(super) worlds: Worlds,

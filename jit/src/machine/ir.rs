@@ -197,44 +197,125 @@ pub enum Callee {
 #[derive(Clone, Debug)]
 pub enum Inst {
     /// An integer or, by the class of `to`, a float's bits.
-    Const { to: VReg, bits: u64 },
+    Const {
+        to: VReg,
+        bits: u64,
+    },
     /// The same value, with a live range of its own.
-    Copy { to: VReg, from: VReg },
-    Binary { op: BinaryOp, width: Width, to: VReg, a: VReg, b: Source },
-    Unary { op: UnaryOp, width: Width, to: VReg, a: VReg },
-    FloatBinary { op: FloatBinaryOp, width: Width, to: VReg, a: VReg, b: VReg },
-    FloatUnary { op: FloatUnaryOp, width: Width, to: VReg, a: VReg },
+    Copy {
+        to: VReg,
+        from: VReg,
+    },
+    Binary {
+        op: BinaryOp,
+        width: Width,
+        to: VReg,
+        a: VReg,
+        b: Source,
+    },
+    Unary {
+        op: UnaryOp,
+        width: Width,
+        to: VReg,
+        a: VReg,
+    },
+    FloatBinary {
+        op: FloatBinaryOp,
+        width: Width,
+        to: VReg,
+        a: VReg,
+        b: VReg,
+    },
+    FloatUnary {
+        op: FloatUnaryOp,
+        width: Width,
+        to: VReg,
+        a: VReg,
+    },
     /// 1 or 0.
-    Set { to: VReg, condition: Condition },
+    Set {
+        to: VReg,
+        condition: Condition,
+    },
     /// Of integers or of floats.
-    Select { to: VReg, condition: Condition, then: VReg, otherwise: VReg },
-    Load { scalar: Scalar, to: VReg, address: Address },
+    Select {
+        to: VReg,
+        condition: Condition,
+        then: VReg,
+        otherwise: VReg,
+    },
+    Load {
+        scalar: Scalar,
+        to: VReg,
+        address: Address,
+    },
     /// A float comes from a register.
-    Store { scalar: Scalar, from: Source, address: Address },
-    AddressOf { to: VReg, address: Address },
+    Store {
+        scalar: Scalar,
+        from: Source,
+        address: Address,
+    },
+    AddressOf {
+        to: VReg,
+        address: Address,
+    },
     /// Takes `size` bytes from the run of this size class and writes the header word. It keeps
     /// every register, and may collect or unwind.
-    Allocate { to: VReg, class: u32, size: u32, header: u64, site: Site },
+    Allocate {
+        to: VReg,
+        class: u32,
+        size: u32,
+        header: u64,
+        site: Site,
+    },
     /// Reports `object` if the byte at `WATCHED_OFFSET` in it is not zero. It keeps every register.
-    WriteBarrier { object: VReg },
+    WriteBarrier {
+        object: VReg,
+    },
     /// Compares the stack pointer with the limit. It keeps every register, and may collect or
     /// unwind.
-    Poll { site: Site },
+    Poll {
+        site: Site,
+    },
     /// If `condition` is `fails_if`, makes out of line a call that always unwinds.
-    Guard { condition: Condition, fails_if: bool, trap: Box<NativeCall> },
-    Call { callee: Callee, arguments: Registers, results: Registers, site: Site },
+    Guard {
+        condition: Condition,
+        fails_if: bool,
+        trap: Box<NativeCall>,
+    },
+    Call {
+        callee: Callee,
+        arguments: Registers,
+        results: Registers,
+        site: Site,
+    },
     /// A `leaf` never collects or fails, so the registers that C saves may hold values.
-    Native { call: Box<NativeCall>, results: Registers, leaf: bool },
+    Native {
+        call: Box<NativeCall>,
+        results: Registers,
+        leaf: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
 pub enum Terminator {
-    Jump { target: Block, arguments: Registers },
+    Jump {
+        target: Block,
+        arguments: Registers,
+    },
     /// The targets have no parameters.
-    Branch { condition: Condition, then: Block, otherwise: Block },
+    Branch {
+        condition: Condition,
+        then: Block,
+        otherwise: Block,
+    },
     /// `call` is a `Call` or a `Native`. Each target has no parameters and no other predecessor,
     /// and the results exist in `next` only.
-    Catch { call: Inst, next: Block, handler: Block },
+    Catch {
+        call: Inst,
+        next: Block,
+        handler: Block,
+    },
     Return(Registers),
     /// Control never comes here.
     Unreachable,

@@ -1,0 +1,134 @@
+//! From an instance to machine code, and the table of the code that exists.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+use philia_ir::passes::{self, Level};
+use philia_ir::{Const, IRCode, Instance, Location, Op, Operand, Statement, Terminator, Type};
+
+use super::entries::Fallback;
+use super::errors::{Cause, Place, Thrown};
+use super::{Execution, Runtime};
+use crate::machine::{Code, Effort};
+use crate::select::{Convention, select};
+
+struct Compiled {
+    code: Code,
+    /// `None` for an adapter, which is no frame of the program.
+    instance: Option<Instance>,
+    /// By site.
+    locations: Vec<Location>,
+    /// The code holds their addresses.
+    #[expect(clippy::vec_box, reason = "the entries must not move")]
+    _fallbacks: Vec<Box<Fallback>>,
+}
+
+#[derive(Default)]
+pub struct CodeTable {
+    by_address: RefCell<BTreeMap<usize, Compiled>>,
+    entries: RefCell<HashMap<Instance, usize>>,
+}
+
+impl CodeTable {
+    pub fn entry(&self, instance: Instance) -> Option<usize> {
+        self.entries.borrow().get(&instance).copied()
+    }
+
+    /// What a return address stands for in the program, and where an exception lands there.
+    pub fn site(&self, address: usize) -> Option<(Option<Place>, Option<usize>)> {
+        let table = self.by_address.borrow();
+        let (_, compiled) = table.range(..address).next_back()?;
+        let sites = &compiled.code.sites;
+        let site = &sites[sites.binary_search_by_key(&address, |site| site.address).ok()?];
+        let location = compiled.locations[site.site.0 as usize];
+        Some((
+            compiled.instance.map(|instance| Place::Compiled(instance, location)),
+            site.landing_pad,
+        ))
+    }
+}
+
+impl Runtime {
+    fn level(&self) -> Level {
+        match self.options.execution {
+            Execution::Compiled(level) => level,
+            Execution::Interpreted => Level::O0,
+        }
+    }
+
+    /// The entry of an instance's code, which takes its arguments unboxed.
+    pub(crate) fn compile(&self, instance: Instance) -> Result<usize, Thrown> {
+        if let Some(entry) = self.code.entry(instance) {
+            return Ok(entry);
+        }
+        let code = passes::optimize(self, instance, self.level());
+        if let Some(observer) = &*self.observer.borrow() {
+            observer(self, code);
+        }
+        let effort = if self.level() == Level::O0 { Effort::Quick } else { Effort::Full };
+        let entry = self.assemble(code, Convention::Unboxed(instance), effort)?;
+        self.code.entries.borrow_mut().insert(instance, entry);
+        Ok(entry)
+    }
+
+    /// Code that takes an array of boxed arguments, calls an instance and boxes its result. The
+    /// array holds the instance's parameters, or arguments of the types in `spread`.
+    pub(crate) fn compile_adapter(
+        &self,
+        instance: Instance,
+        spread: Option<&[Type]>,
+    ) -> Result<usize, Thrown> {
+        self.compile(instance)?;
+        let data = self.program.instance(instance);
+        let location = data.method.code.location;
+        let mut code = IRCode::new(data.method.code.name, 0, location);
+        code.parameters = spread.unwrap_or(data.parameter_types()).to_vec();
+        let mut operands: Vec<_> =
+            (0..code.parameters.len() as u32).map(Operand::Argument).collect();
+        let entry = philia_ir::Block::ENTRY;
+        if spread.is_some() && data.method.is_variadic {
+            let first = data.parameter_types().len() - 1;
+            let stored = |&ty| {
+                self.store.type_argument(ty).map_or(ty, |it| self.store.type_of(Const::Type(it)))
+            };
+            let ty =
+                self.store.tuple(&code.parameters[first..].iter().map(stored).collect::<Vec<_>>());
+            let rest = Statement::new(Op::Tuple, operands.drain(first..), location).typed(ty);
+            operands.push(code.push(entry, rest).into());
+        }
+        operands.insert(0, Const::Instance(instance).into());
+        let call =
+            Statement::new(Op::Invoke, operands, location).typed(data.return_type(&self.store));
+        code[entry].terminator = Terminator::Return(code.push(entry, call).into());
+        self.assemble(&code, Convention::Boxed, Effort::Quick)
+    }
+
+    fn assemble(
+        &self,
+        code: &IRCode,
+        convention: Convention,
+        effort: Effort,
+    ) -> Result<usize, Thrown> {
+        let too_much = |reason: &dyn std::fmt::Display| {
+            let name = self.store.symbol_text(code.name);
+            self.halt(Cause::Internal(format!("`{name}` cannot be compiled: {reason}")))
+        };
+        let mut selected = select(self, code, convention).map_err(|reason| too_much(&reason))?;
+        let code = self
+            .machine
+            .compile(&mut selected.function, effort)
+            .map_err(|error| too_much(&error))?;
+        let (entry, start) = (code.entry, code.range.start);
+        let instance =
+            if let Convention::Unboxed(instance) = convention { Some(instance) } else { None };
+        let compiled = Compiled {
+            code,
+            instance,
+            locations: selected.locations,
+            _fallbacks: selected.fallbacks,
+        };
+        self.code.by_address.borrow_mut().insert(start, compiled);
+        Ok(entry)
+    }
+}

@@ -1,0 +1,139 @@
+//! Dynamic calls: from the arguments' types to the code that runs.
+//!
+//! A compiled call site first probes a direct-mapped cache by itself. Behind that stands a table
+//! of every tuple of types that has been called, and behind that the method tables.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use philia_ir::program::{Lookup, MethodMatch, lookup};
+use philia_ir::{Instance, Type, infer};
+use smallvec::SmallVec;
+
+use super::errors::Thrown;
+use super::value::Value;
+use super::{Execution, Runtime, Values};
+use crate::interpreter::interpret;
+
+/// A call with more arguments gathers its variable ones in Rust, and has no compiled call site.
+pub const MAX_SITE_ARGUMENTS: usize = 32;
+
+pub const CACHE_LINES: usize = 1024;
+
+/// What compiled code probes. A line is free while `site` is zero.
+#[derive(Default)]
+#[repr(C)]
+pub struct CacheLine {
+    /// The types of the one or two arguments that the site does not know, 32 bits each.
+    pub key: Cell<u64>,
+    /// The number of the tuple of types that the site does know.
+    pub site: Cell<u64>,
+    pub world: Cell<u64>,
+    pub entry: Cell<usize>,
+}
+
+/// One tuple of argument types, resolved.
+struct Target {
+    lookup: Rc<Lookup>,
+    /// With the code that takes the boxed arguments as an array.
+    compiled: Cell<Option<(Instance, usize)>>,
+}
+
+#[derive(Default)]
+pub struct Dispatcher {
+    targets: RefCell<HashMap<Box<[Type]>, Rc<Target>>>,
+    cache: OnceCell<Box<[CacheLine]>>,
+}
+
+impl Dispatcher {
+    pub fn cache(&self) -> &[CacheLine] {
+        self.cache.get_or_init(|| (0..CACHE_LINES).map(|_| CacheLine::default()).collect())
+    }
+}
+
+type Types = SmallVec<[Type; 8]>;
+
+impl Runtime {
+    /// Calls `arguments[0]` with the others. This is a safepoint.
+    pub(crate) fn call_values(&self, arguments: &[Value]) -> Result<Value, Thrown> {
+        let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
+        let target = self.target(&types);
+        let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
+        // A transparent method is an opcode under a function's name.
+        let interprets =
+            self.options.execution == Execution::Interpreted || found.method.is_transparent;
+        let mut gathered = Values::new();
+        if found.method.is_variadic && (interprets || arguments.len() > MAX_SITE_ARGUMENTS) {
+            let (fixed, rest) = arguments.split_at(found.method.code.parameters.len() - 1);
+            gathered = fixed.iter().copied().chain([self.tuple(rest)?]).collect();
+        }
+        let arguments = if gathered.is_empty() { arguments } else { &gathered };
+        if interprets {
+            return interpret(self, &found.method.code, arguments, &found.statics);
+        }
+        self.enter(self.boxed_entry(&target, found, &types)?, arguments)
+    }
+
+    /// Runs code that takes boxed arguments of the types that these have.
+    pub(crate) fn enter(&self, entry: usize, arguments: &[Value]) -> Result<Value, Thrown> {
+        self.check_stack()?;
+        // SAFETY: the code was compiled for these arguments, and gives a boxed value.
+        let result = self.rooted(arguments, || unsafe {
+            Value::from_address(self.machine.enter(
+                &self.context,
+                entry,
+                arguments.as_ptr() as usize,
+            )?)
+        });
+        result.ok_or_else(|| self.already_thrown())
+    }
+
+    /// The code for a compiled call site whose probe of the cache missed.
+    pub(crate) fn resolve_site(&self, arguments: &[Value]) -> Result<usize, Thrown> {
+        let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
+        let target = self.target(&types);
+        let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
+        self.boxed_entry(&target, found, &types)
+    }
+
+    fn target(&self, types: &[Type]) -> Rc<Target> {
+        let world = self.context.world.get();
+        let known = self.dispatcher.targets.borrow().get(types).cloned();
+        known.filter(|target| target.lookup.worlds.contains(world)).unwrap_or_else(|| {
+            let lookup = self.compiling(|| lookup(self, types, world));
+            let target = Rc::new(Target { lookup, compiled: Cell::new(None) });
+            self.dispatcher.targets.borrow_mut().insert(types.into(), target.clone());
+            target
+        })
+    }
+
+    fn boxed_entry(
+        &self,
+        target: &Target,
+        found: &MethodMatch,
+        types: &[Type],
+    ) -> Result<usize, Thrown> {
+        let world = self.context.world.get();
+        if let Some((instance, entry)) = target.compiled.get()
+            && self.program.instance(instance).worlds.contains(world)
+        {
+            return Ok(entry);
+        }
+        self.compiling(|| {
+            let instance = infer::specialize(self, found, types, world);
+            let spread = (types.len() <= MAX_SITE_ARGUMENTS).then_some(types);
+            let entry = self.compile_adapter(instance, spread)?;
+            target.compiled.set(Some((instance, entry)));
+            Ok(entry)
+        })
+    }
+
+    fn method_error(&self, arguments: &[Value]) -> Thrown {
+        let world = self.box_bits(Type::UINT64, self.context.world.get());
+        match self.tuple(&arguments[1..]) {
+            Ok(rest) => self.throw_new(Type::METHOD_ERROR, &[arguments[0], rest, world]),
+            Err(thrown) => thrown,
+        }
+    }
+}

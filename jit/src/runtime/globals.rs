@@ -1,0 +1,318 @@
+//! Modules and their global names.
+
+use std::cell::{Cell, RefCell};
+
+use elsa::FrozenVec;
+use hashbrown::{HashMap, HashSet};
+use philia_ir::types::Flavor;
+use philia_ir::{Const, IRCode, Module, Op, Symbol, Type};
+
+use super::Runtime;
+use super::errors::Thrown;
+use super::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Unbound,
+    Variable(Type),
+    Constant(Const),
+    /// `extends`: a method definition under this name adds to the function.
+    Imported {
+        from: (Module, Symbol),
+        extends: bool,
+    },
+}
+
+pub struct Binding {
+    /// Compiled code reads and writes it in place. Only a variable or constant has one.
+    pub value: Cell<Option<Value>>,
+    pub state: Cell<State>,
+    pub name: (Module, Symbol),
+    /// While it is unbound: the binding that a `using` lets it stand for, once that is known.
+    implied: Cell<Option<usize>>,
+    /// The names that have stood for it.
+    aliases: RefCell<Vec<(Module, Symbol)>>,
+    number: usize,
+}
+
+#[derive(Default)]
+struct Namespace {
+    usings: Vec<Module>,
+    exports: HashSet<Symbol>,
+    /// A module of the library sees all of Base, not only what Julia exports.
+    is_library: bool,
+}
+
+#[derive(Default)]
+pub struct Globals {
+    bindings: FrozenVec<Box<Binding>>,
+    numbers: RefCell<HashMap<(Module, Symbol), usize>>,
+    namespaces: RefCell<HashMap<Module, Namespace>>,
+    /// Code that defines a name, to be run when the name is first needed.
+    deferred: RefCell<HashMap<(Module, Symbol), IRCode>>,
+}
+
+impl Globals {
+    pub fn visit_roots(&self, visit: impl FnMut(Value)) {
+        self.bindings.iter().filter_map(|binding| binding.value.get()).for_each(visit);
+    }
+
+    /// The module's own binding of a name.
+    pub fn own(&self, module: Module, name: Symbol) -> &Binding {
+        let number = *self.numbers.borrow_mut().entry((module, name)).or_insert_with(|| {
+            self.bindings.push(Box::new(Binding {
+                value: Cell::new(None),
+                state: Cell::new(State::Unbound),
+                name: (module, name),
+                implied: Cell::new(None),
+                aliases: RefCell::default(),
+                number: self.bindings.len(),
+            }));
+            self.bindings.len() - 1
+        });
+        &self.bindings[number]
+    }
+
+    fn namespace<R>(&self, module: Module, access: impl FnOnce(&mut Namespace) -> R) -> R {
+        access(self.namespaces.borrow_mut().entry(module).or_default())
+    }
+
+    fn is_library(&self, module: Module) -> bool {
+        matches!(module, Module::BASE | Module::CORE) || self.namespace(module, |it| it.is_library)
+    }
+}
+
+impl Runtime {
+    pub(super) fn bind_builtins(&self) {
+        let bind = |name, constant| {
+            self.bind(self.globals.own(Module::CORE, name), State::Constant(constant))
+        };
+        self.store.builtin_names().for_each(|(name, ty)| bind(name, Const::Type(ty)));
+        for (name, constant) in [
+            ("nothing", Const::NOTHING),
+            ("kwcall", Const::Singleton(Type::KWCALL)),
+            ("Tuple", Const::Type(Type::TUPLE)),
+            ("Union", Const::Type(Type::UNION)),
+            ("Vararg", Const::Type(Type::VARARG)),
+            ("Main", Const::Module(Module::MAIN)),
+            ("Base", Const::Module(Module::BASE)),
+            ("Core", Const::Module(Module::CORE)),
+        ] {
+            bind(self.store.symbol(name), constant);
+        }
+    }
+
+    /// A new module, bound to `name` in `parent` and in itself.
+    pub fn add_module(&self, parent: Module, name: Symbol) -> Module {
+        let module = self.store.new_module(name, parent);
+        let is_library = self.globals.is_library(parent);
+        self.globals.namespace(module, |it| it.is_library = is_library);
+        for home in [parent, module] {
+            self.bind(self.globals.own(home, name), State::Constant(Const::Module(module)));
+        }
+        self.export(module, name);
+        module
+    }
+
+    /// Binds `name` to a new function without methods.
+    pub fn add_function(&self, module: Module, name: Symbol) {
+        let ty = self.store.declare(name, module, Flavor::Function, &[]);
+        let function = Const::Singleton(self.store.definition(ty).wrapper());
+        self.bind(self.globals.own(module, name), State::Constant(function));
+    }
+
+    pub fn export(&self, module: Module, name: Symbol) {
+        self.globals.namespace(module, |it| it.exports.insert(name));
+    }
+
+    /// Keeps code that defines `name` until the name is needed. Its methods hold in every world.
+    pub fn defer(&self, module: Module, name: Symbol, code: IRCode) {
+        self.globals.deferred.borrow_mut().insert((module, name), code);
+    }
+
+    /// Whether the module itself has a variable of this name.
+    pub fn has_variable(&self, module: Module, name: Symbol) -> bool {
+        matches!(self.globals.own(module, name).state.get(), State::Variable(_))
+    }
+
+    /// Whether `name` means in `Main` what it means in `module`.
+    pub(crate) fn is_visible(&self, module: Module, name: Symbol) -> bool {
+        let number =
+            |module| self.resolve(module, name).ok().flatten().map(|binding| binding.number);
+        number(Module::MAIN).is_some_and(|ours| Some(ours) == number(module))
+    }
+
+    /// The variable or constant that a name stands for.
+    pub(crate) fn resolve(&self, module: Module, name: Symbol) -> Result<Option<&Binding>, Thrown> {
+        let own = self.globals.own(module, name);
+        if own.state.get() == State::Unbound {
+            if let Some(implied) = own.implied.get() {
+                return Ok(Some(&self.globals.bindings[implied]));
+            }
+            self.load_binding(module, name)?;
+        }
+        let owner = match own.state.get() {
+            State::Unbound => self.resolve_through_usings(module, name)?,
+            State::Imported { from, .. } => self.resolve(from.0, from.1)?,
+            _ => return Ok(Some(own)),
+        };
+        if let Some(owner) = owner {
+            own.implied.set(Some(owner.number));
+            let mut aliases = owner.aliases.borrow_mut();
+            if !aliases.contains(&own.name) {
+                aliases.push(own.name);
+            }
+        }
+        Ok(owner)
+    }
+
+    /// The binding that another has been found to stand for.
+    pub(crate) fn resolved(&self, alias: &Binding) -> Option<&Binding> {
+        alias.implied.get().map(|number| &self.globals.bindings[number])
+    }
+
+    fn load_binding(&self, module: Module, name: Symbol) -> Result<(), Thrown> {
+        let deferred = self.globals.deferred.borrow_mut().remove(&(module, name));
+        if let Some(code) = deferred {
+            // It may fail only because inference asks too early for a type that it names.
+            return self.run_definitions(&code).inspect_err(|_| self.defer(module, name, code));
+        }
+        if self.globals.is_library(module) {
+            self.library.load_binding(self, module, name);
+        }
+        Ok(())
+    }
+
+    fn resolve_through_usings(
+        &self,
+        module: Module,
+        name: Symbol,
+    ) -> Result<Option<&Binding>, Thrown> {
+        let mut found: Option<&Binding> = None;
+        // Taken out while they are searched, since two modules can use each other.
+        let usings = self.globals.namespace(module, |it| std::mem::take(&mut it.usings));
+        let exporters = usings
+            .iter()
+            .filter(|&&it| self.globals.namespace(it, |it| it.exports.contains(&name)));
+        let candidates: Result<Vec<_>, _> = exporters.map(|&it| self.resolve(it, name)).collect();
+        self.globals.namespace(module, |it| it.usings = usings);
+        for candidate in candidates?.into_iter().flatten() {
+            if found.replace(candidate).is_some_and(|other| other.number != candidate.number) {
+                return Ok(None);
+            }
+        }
+        match module {
+            _ if found.is_some() => Ok(found),
+            Module::CORE => Ok(None),
+            Module::BASE => self.resolve(Module::CORE, name),
+            _ if self.is_from_base(module, name) => self.resolve(Module::BASE, name),
+            _ => Ok(None),
+        }
+    }
+
+    fn is_from_base(&self, module: Module, name: Symbol) -> bool {
+        self.globals.is_library(module) || self.library.is_exported(self.store.symbol_text(name))
+    }
+
+    pub(crate) fn get_global(&self, module: Module, name: Symbol) -> Result<Value, Thrown> {
+        match self.resolve(module, name)? {
+            Some(binding) => binding
+                .value
+                .get()
+                .ok_or_else(|| self.undefined_variable(name, Const::Module(module))),
+            None if module == Module::CORE && self.resolve(Module::BASE, name)?.is_some() => {
+                self.get_global(Module::BASE, name)
+            }
+            None => Err(self.missing_global(module, name)),
+        }
+    }
+
+    pub(crate) fn missing_global(&self, module: Module, name: Symbol) -> Thrown {
+        let text = self.store.symbol_text(name);
+        if self.globals.is_library(module) {
+            let home = self.store.symbol_text(self.store.module_name(module));
+            self.refuse(format!("`{home}.{text}`"))
+        } else if self.library.is_exported(text) {
+            self.refuse(format!("Julia's `{text}`"))
+        } else {
+            self.undefined_variable(name, Const::Module(module))
+        }
+    }
+
+    pub(crate) fn set_global(
+        &self,
+        module: Module,
+        name: Symbol,
+        value: Value,
+    ) -> Result<(), Thrown> {
+        let own = self.declare_global(module, name);
+        match own.state.get() {
+            State::Variable(ty) => {
+                self.expect("setglobal!", ty, value)?;
+                own.value.set(Some(value));
+                Ok(())
+            }
+            State::Constant(_) => Err(self.name_error("invalid assignment to constant", own)),
+            _ => Err(self.name_error("cannot assign a value to imported variable", own)),
+        }
+    }
+
+    pub(crate) fn name_error(&self, complaint: &str, binding: &Binding) -> Thrown {
+        let (module, name) = binding.name;
+        let [home, name] =
+            [self.store.module_name(module), name].map(|it| self.store.symbol_text(it));
+        self.error(&format!("{complaint} {home}.{name}"))
+    }
+
+    /// Makes an unbound name a variable of the module.
+    pub(crate) fn declare_global(&self, module: Module, name: Symbol) -> &Binding {
+        let own = self.globals.own(module, name);
+        if own.state.get() == State::Unbound && self.globals.is_library(module) {
+            self.library.load_binding(self, module, name);
+        }
+        match (own.state.get(), own.implied.get()) {
+            // Code that was compiled meanwhile already takes it for an untyped variable.
+            (State::Unbound, None) => own.state.set(State::Variable(Type::ANY)),
+            (State::Unbound, Some(_)) => self.bind(own, State::Variable(Type::ANY)),
+            _ => {}
+        }
+        own
+    }
+
+    /// A name that code assigns is the module's own from the start, and hides any of Base.
+    pub(crate) fn declare_assigned_globals(&self, code: &IRCode) {
+        for statement in code.placed().filter(|statement| statement.op == Op::SetGlobal) {
+            if let [Some(Const::Module(module)), Some(Const::Symbol(name))] =
+                [0, 1].map(|at| statement.operands[at].as_const())
+            {
+                self.declare_global(module, name);
+            }
+        }
+    }
+
+    /// Gives a name a new meaning, in a new world if any code knew the old one.
+    pub(crate) fn bind(&self, binding: &Binding, state: State) {
+        binding.state.set(state);
+        binding.implied.set(None);
+        if let State::Constant(constant) = state {
+            binding.value.set(Some(self.pinned(constant)));
+        }
+        for &(module, name) in binding.aliases.borrow().iter().chain([&binding.name]) {
+            self.program.rebind_global(module, name);
+        }
+    }
+
+    pub(crate) fn add_using(&self, module: Module, other: Module) {
+        self.globals.namespace(module, |it| {
+            if other != module && !it.usings.contains(&other) {
+                it.usings.push(other);
+            }
+        });
+        for name in self.globals.namespace(other, |it| it.exports.clone()) {
+            let own = self.globals.own(module, name);
+            if own.state.get() == State::Unbound {
+                self.bind(own, State::Unbound);
+            }
+        }
+    }
+}

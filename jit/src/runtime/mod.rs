@@ -1,0 +1,270 @@
+//! The runtime of one engine: its heap, globals, methods and code.
+//!
+//! Compiled code, the interpreter and the compiler call one another re-entrantly, so everything
+//! here takes `&self` and holds no borrow across a call.
+
+mod arrays;
+mod boxing;
+mod compile;
+mod constants;
+pub(crate) mod dispatch;
+pub(crate) mod entries;
+mod errors;
+mod execute;
+pub(crate) mod globals;
+pub(crate) mod heap;
+mod host;
+pub(crate) mod layout;
+mod native;
+mod natives;
+mod objects;
+mod roots;
+pub(crate) mod value;
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::sync::atomic::Ordering;
+
+pub(crate) use errors::Place;
+pub use errors::{Cause, Failure, Frame, Thrown};
+use hashbrown::HashMap;
+pub use host::Library;
+pub use native::{Call, Native, Reply};
+use philia_ir::passes::Level;
+use philia_ir::program::{Method, Program};
+use philia_ir::{Const, Graph, IRCode, Module, Op, Store, Symbol, Type, infer};
+pub use roots::Root;
+pub(crate) use value::Value;
+
+use crate::interpreter::interpret_top_level;
+use crate::machine::{Context, Machine, Stack};
+
+pub(crate) type Values = smallvec::SmallVec<[Value; 8]>;
+
+/// How deep a script's calls may go, in bytes of stack. The interpreter's frames are far larger.
+const COMPILED_STACK: usize = 32 << 20;
+const INTERPRETED_STACK: usize = 256 << 20;
+
+/// Below that, room for the compiler, since a first call can come just short of an overflow; and
+/// below that, for natives and for one frame of the largest size.
+const COMPILER_STACK: usize = 12 << 20;
+const NATIVE_STACK: usize = 4 << 20;
+
+/// How functions run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Execution {
+    Compiled(Level),
+    Interpreted,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub execution: Execution,
+    /// Collect at nearly every chance, to test the collector.
+    pub gc_stress: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { execution: Execution::Compiled(Level::default()), gc_stress: false }
+    }
+}
+
+type Observer = Box<dyn Fn(&Runtime, &IRCode)>;
+
+#[repr(C)]
+pub struct Runtime {
+    /// First, so that compiled code's pointer to it is one to the runtime.
+    pub(crate) context: Context,
+    pub(crate) store: Store,
+    pub(crate) program: Program,
+    pub(crate) layouts: layout::Layouts,
+    pub(crate) globals: globals::Globals,
+    pub(crate) dispatcher: dispatch::Dispatcher,
+    pub(crate) code: compile::CodeTable,
+    /// The interpreter's values, and arguments on their way to other code.
+    pub(crate) frames: RefCell<Vec<Value>>,
+    options: Options,
+    library: Box<dyn Library>,
+    machine: Machine,
+    stack: Stack,
+    heap: heap::Heap,
+    constants: constants::Constants,
+    roots: roots::Roots,
+    unwinding: errors::Unwinding,
+    natives: RefCell<HashMap<Symbol, &'static Native>>,
+    states: elsa::FrozenVec<Box<dyn Any>>,
+    observer: RefCell<Option<Observer>>,
+    /// Methods that are defined now have always been there.
+    is_loading: Cell<bool>,
+    is_running: Cell<bool>,
+}
+
+impl Runtime {
+    /// Fails if the system gives no memory for code or stack, or the processor has no back end.
+    pub fn new(options: Options, library: Box<dyn Library>) -> io::Result<Runtime> {
+        let depth = if options.execution == Execution::Interpreted {
+            INTERPRETED_STACK
+        } else {
+            COMPILED_STACK
+        };
+        let runtime = Runtime {
+            context: Context::new(entries::HOOKS),
+            store: Store::new(),
+            program: Program::default(),
+            layouts: Default::default(),
+            globals: Default::default(),
+            dispatcher: Default::default(),
+            code: Default::default(),
+            frames: RefCell::default(),
+            options,
+            library,
+            machine: Machine::new()?,
+            stack: Stack::new(depth + COMPILER_STACK + NATIVE_STACK)?,
+            heap: heap::Heap::new(options.gc_stress),
+            constants: Default::default(),
+            roots: Default::default(),
+            unwinding: Default::default(),
+            natives: RefCell::default(),
+            states: elsa::FrozenVec::new(),
+            observer: RefCell::new(None),
+            is_loading: Cell::new(false),
+            is_running: Cell::new(false),
+        };
+        let limit = runtime.stack.bottom() + NATIVE_STACK + COMPILER_STACK;
+        runtime.context.stack_limit.store(limit, Ordering::Relaxed);
+        let undef = runtime.pinned(Const::UNDEF).address();
+        runtime.context.thrown.set(undef);
+        runtime.context.caught.set(undef);
+        natives::ALL.into_iter().for_each(|natives| runtime.register(natives));
+        runtime.bind_builtins();
+        Ok(runtime)
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Shows `observer` the optimised code of each function, as it is compiled.
+    pub fn observe(&self, observer: impl Fn(&Runtime, &IRCode) + 'static) {
+        *self.observer.borrow_mut() = Some(Box::new(observer));
+    }
+
+    /// Runs a top-level statement in the newest world. It is compiled if it loops and defines
+    /// nothing.
+    pub fn run(&self, code: IRCode) -> Result<Root, Failure> {
+        self.entered(|| {
+            self.verify(&code)?;
+            let defines = code
+                .placed()
+                .any(|statement| matches!(statement.op, Op::DefineMethod | Op::Native));
+            let loops = || {
+                let graph = Graph::new(&code);
+                graph.order().iter().any(|&block| graph.is_loop_header(block))
+            };
+            if defines || self.options.execution == Execution::Interpreted || !loops() {
+                return self.in_newest_world(|| interpret_top_level(self, &code));
+            }
+            self.declare_assigned_globals(&code);
+            let thunk = Method::new(&self.store, &[Type::NOTHING], &[], code, Box::new([]));
+            let thunk =
+                thunk.ok_or_else(|| self.argument_error("top-level code takes no arguments"))?;
+            self.in_newest_world(|| {
+                let instance = || infer::specialize_thunk(self, thunk, self.context.world.get());
+                self.enter(
+                    self.compiling(|| self.compile_adapter(instance(), None))?,
+                    &[self.nothing()],
+                )
+            })
+        })
+    }
+
+    /// Runs definitions that hold in every world, for a [`Library`].
+    pub fn load_definitions(&self, code: &IRCode) -> Result<(), Failure> {
+        self.entered(|| self.run_definitions(code).map(|()| self.nothing())).map(drop)
+    }
+
+    /// Calls the function that a global name stands for, in the newest world.
+    pub fn call(&self, module: Module, name: &str, arguments: &[&Root]) -> Result<Root, Failure> {
+        self.entered(|| {
+            let function = self.get_global(module, self.store.symbol(name))?;
+            let values: Values =
+                [function].into_iter().chain(arguments.iter().map(|it| self.unroot(it))).collect();
+            self.in_newest_world(|| self.call_values(&values))
+        })
+    }
+
+    /// Runs `work` on the runtime's stack, which has room for the front end's recursion too.
+    pub fn on_stack<R>(&self, work: impl FnOnce() -> R) -> R {
+        if self.is_running.replace(true) {
+            return work();
+        }
+        let result = self.machine.on_stack(&self.stack, work);
+        self.is_running.set(false);
+        result
+    }
+
+    fn entered(&self, work: impl FnOnce() -> Result<Value, Thrown>) -> Result<Root, Failure> {
+        self.on_stack(|| {
+            let caught = self.root_word(&self.context.caught);
+            let outcome = self.without_panic(work);
+            self.context.caught.set(self.unroot(&caught).address());
+            outcome.map(|value| self.root(value)).map_err(|thrown| self.take_failure(thrown))
+        })
+    }
+
+    fn verify(&self, code: &IRCode) -> Result<(), Thrown> {
+        if cfg!(debug_assertions) {
+            code.verify(&self.store).map_err(|error| {
+                let text = code.display(&self.store, &self.program);
+                self.halt(Cause::Internal(format!("{error}\n{text}")))
+            })?;
+            code.nested.iter().try_for_each(|nested| self.verify(nested))?;
+        }
+        Ok(())
+    }
+
+    fn run_definitions(&self, code: &IRCode) -> Result<(), Thrown> {
+        self.verify(code)?;
+        let was_loading = self.is_loading.replace(true);
+        let outcome = self.compiling(|| self.in_newest_world(|| interpret_top_level(self, code)));
+        self.is_loading.set(was_loading);
+        outcome.map(drop)
+    }
+
+    fn in_newest_world<R>(&self, work: impl FnOnce() -> R) -> R {
+        let world = self.context.world.replace(self.program.newest_world());
+        let result = work();
+        self.context.world.set(world);
+        result
+    }
+
+    /// Runs the compiler or the loader: with their stack, and with no collection, so that their
+    /// callers need no roots.
+    fn compiling<R>(&self, work: impl FnOnce() -> R) -> R {
+        let limit =
+            self.context.stack_limit.swap(self.stack.bottom() + NATIVE_STACK, Ordering::Relaxed);
+        let result = self.heap.paused(work);
+        self.context.stack_limit.store(limit, Ordering::Relaxed);
+        result
+    }
+
+    pub(crate) fn check_stack(&self) -> Result<(), Thrown> {
+        let here = 0u8;
+        self.check_stack_at(&raw const here as usize)
+    }
+
+    fn check_stack_at(&self, stack_pointer: usize) -> Result<(), Thrown> {
+        match stack_pointer < self.context.stack_limit.load(Ordering::Relaxed) {
+            true => Err(self.throw_new(Type::STACK_OVERFLOW_ERROR, &[])),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Ending a run, choosing a world, and the collector.
+
+use philia_ir::Type;
+use philia_ir::program::lookup;
+
+use crate::runtime::{Call, Native, Reply, Thrown};
+
+pub const NATIVES: &[Native] = &[
+    Native::new("refuse", &[Type::STRING], Type::BOTTOM, |call| {
+        Err(call.runtime.refuse(String::from_utf8_lossy(call.string(0)).into_owned()))
+    }),
+    Native::new("exit", &[Type::INT64], Type::BOTTOM, |call| Err(call.exit(call.int(0) as i32))),
+    Native::new("invoke_latest", &[Type::ANY, Type::TUPLE], Type::ANY, invoke_latest),
+    Native::new("has_method", &[Type::TYPE], Type::BOOL, has_method),
+    Native::new("collect_garbage", &[], Type::NOTHING, |call| {
+        call.runtime.collect(true);
+        Ok(().into())
+    }),
+    Native::new("allocated_bytes", &[], Type::INT64, |call| {
+        Ok((call.runtime.heap.total_allocated() as i64).into())
+    }),
+];
+
+fn invoke_latest(call: &Call) -> Result<Reply, Thrown> {
+    let runtime = call.runtime;
+    let mut arguments = runtime.elements("invokelatest", call.value(1))?;
+    arguments.insert(0, call.value(0));
+    runtime.in_newest_world(|| runtime.call_values(&arguments)).map(Reply::from)
+}
+
+fn has_method(call: &Call) -> Result<Reply, Thrown> {
+    let runtime = call.runtime;
+    let is_tuple = runtime.store.is_subtype(call.ty(0), Type::TUPLE);
+    let types = runtime.store.field_types(call.ty(0)).filter(|types| is_tuple && !types.is_empty());
+    let types =
+        types.ok_or_else(|| call.argument_error("expected a tuple type of known length"))?;
+    let found = runtime.compiling(|| lookup(runtime, types, runtime.context.world.get()));
+    let covering = found.matches.iter().flatten().filter(|candidate| candidate.covers);
+    Ok((covering.count() == 1).into())
+}

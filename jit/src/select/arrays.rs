@@ -1,0 +1,147 @@
+//! Arrays of a known type: indexing, sizes, and growth within the capacity.
+
+use philia_ir::{Op, Operand, Statement, Type};
+
+use super::Selector;
+use super::builder::{Part, Parts};
+use super::convert::zeros;
+use crate::machine::ir::{Address, BinaryOp, IntTest, Scalar};
+use crate::runtime::entries;
+use crate::runtime::layout::Shape;
+use crate::runtime::value::array;
+
+#[derive(Clone, Copy)]
+struct Array<'a> {
+    object: Part,
+    element: &'a Shape,
+    rank: usize,
+}
+
+impl Selector<'_> {
+    pub(super) fn array(&mut self, statement: &Statement) -> Option<Parts> {
+        let (op, first) = (statement.op, statement.operands[0]);
+        let numbers = &statement.operands[if op == Op::ArraySet { 2 } else { 1 }..];
+        if numbers.iter().any(|&number| self.type_of(number) != Type::INT64) {
+            return None;
+        }
+        if op == Op::ArrayNew {
+            return self.new_array(self.runtime.store.type_argument(self.type_of(first))?, numbers);
+        }
+        let (element, rank) = self.runtime.array_type(self.type_of(first))?;
+        let object = self.pointer(first);
+        let array = Array { object: Part::Reg(self.out.integer(object)), element, rank };
+        match op {
+            Op::ArrayLength => {
+                let length = self.length(array);
+                Some(self.give_scalar(length, Type::INT64))
+            }
+            Op::ArraySize => {
+                let dimension =
+                    usize::try_from(numbers[0].as_const()?.as_int()?).ok()?.checked_sub(1)?;
+                let size = self.size(array, dimension);
+                Some(self.give_scalar(size, Type::INT64))
+            }
+            Op::ArrayRef => {
+                let address = self.locate(array, numbers);
+                Some(self.load_result(element, address, true))
+            }
+            Op::ArraySet => Some(self.set_element(array, statement.operands[1], numbers)),
+            Op::ArrayGrow if rank == 1 => Some(self.grow(array, self.scalar(numbers[0]))),
+            Op::ArrayShrink if rank == 1 => self.shrink(array, self.scalar(numbers[0])),
+            _ => None,
+        }
+    }
+
+    fn new_array(&mut self, ty: Type, sizes: &[Operand]) -> Option<Parts> {
+        self.runtime.array_type(ty).filter(|&(_, rank)| rank == sizes.len())?;
+        let sizes = sizes.iter().map(|&size| self.out.integer(self.scalar(size))).collect();
+        let array = self.call_rust(entries::new_array, ty.index(), sizes, self.boxed(ty), false);
+        Some(self.give(array, self.boxed(ty)))
+    }
+
+    fn length(&mut self, array: Array) -> Part {
+        self.out.load_word(array.object, array::LENGTH)
+    }
+
+    fn set_length(&mut self, array: Array, length: Part) {
+        let address = self.out.address(array.object, array::LENGTH);
+        self.out.store(Scalar::I64, length, address);
+    }
+
+    fn size(&mut self, array: Array, dimension: usize) -> Part {
+        match array.rank {
+            rank if dimension >= rank => Part::Imm(1),
+            1 => self.length(array),
+            _ => self.out.load_word(array.object, array::SIZES + 8 * dimension as u32),
+        }
+    }
+
+    fn locate(&mut self, array: Array, indices: &[Operand]) -> Address {
+        if let [index] = *indices {
+            let length = self.length(array);
+            let index = self.checked_index(index, length);
+            return self.element(array, index);
+        }
+        let mut position = None;
+        for dimension in (0..array.rank.max(indices.len())).rev() {
+            let size = self.size(array, dimension);
+            let Some(&index) = indices.get(dimension) else {
+                let is_single = self.out.is_equal(size, Part::Imm(1));
+                self.guard(is_single);
+                continue;
+            };
+            let index = self.checked_index(index, size);
+            position = Some(position.map_or(index, |outer| {
+                let skipped = self.out.wide(BinaryOp::Mul, outer, size);
+                self.out.wide(BinaryOp::Add, skipped, index)
+            }));
+        }
+        self.element(array, position.unwrap_or(Part::Imm(0)))
+    }
+
+    fn element(&mut self, array: Array, position: Part) -> Address {
+        let data = self.out.load_word(array.object, array::DATA);
+        let first = self.out.address(data, 0);
+        self.out.indexed(first, position, array.element.size)
+    }
+
+    fn set_element(&mut self, array: Array, value: Operand, indices: &[Operand]) -> Parts {
+        let parts = self.to_store(value, array.element.ty);
+        let address = self.locate(array, indices);
+        self.out.store_all(array.element, &parts, address);
+        if array.element.first_reference().is_some() {
+            let buffer = self.out.load_word(array.object, array::BUFFER);
+            self.write_barrier(buffer);
+        }
+        self.give_nothing()
+    }
+
+    fn grow(&mut self, array: Array, count: Part) -> Parts {
+        let (length, capacity) =
+            (self.length(array), self.out.load_word(array.object, array::CAPACITY));
+        let room = self.out.wide(BinaryOp::Sub, capacity, length);
+        let fits = self.out.compare(IntTest::BelowEq, Scalar::I64, count, room);
+        self.fast_path(fits, |this| {
+            let grown = this.out.wide(BinaryOp::Add, length, count);
+            this.set_length(array, grown);
+            this.give_nothing()
+        })
+    }
+
+    fn shrink(&mut self, array: Array, count: Part) -> Option<Parts> {
+        let holds_references = array.element.first_reference().is_some();
+        if holds_references && count != Part::Imm(1) {
+            return None;
+        }
+        let length = self.length(array);
+        let fits = self.out.compare(IntTest::BelowEq, Scalar::I64, count, length);
+        self.guard(fits);
+        let shrunk = self.out.wide(BinaryOp::Sub, length, count);
+        self.set_length(array, shrunk);
+        if holds_references {
+            let dropped = self.element(array, shrunk);
+            self.out.store_all(array.element, &zeros(array.element), dropped);
+        }
+        Some(self.give_nothing())
+    }
+}

@@ -1,0 +1,71 @@
+//! Global variables, and the context's words for exceptions.
+
+use std::mem::offset_of;
+
+use philia_ir::{Const, Op, Statement, Type};
+
+use super::Selector;
+use super::builder::{Part, Parts};
+use crate::machine::Context;
+use crate::machine::ir::{Address, Base, Scalar};
+use crate::runtime::globals::State;
+
+impl Selector<'_> {
+    pub(super) fn global(&mut self, statement: &Statement) -> Option<Parts> {
+        let operands = &statement.operands;
+        let (Const::Module(module), Const::Symbol(name)) =
+            (operands[0].as_const()?, operands[1].as_const()?)
+        else {
+            return None;
+        };
+        // Inference has loaded what the name needs, and a later meaning starts another world.
+        let own = self.runtime.globals.own(module, name);
+        let binding = match (statement.op, own.state.get()) {
+            (Op::GetGlobal, State::Unbound | State::Imported { .. }) => {
+                self.runtime.resolved(own).unwrap_or(own)
+            }
+            _ => own,
+        };
+        let cell = self.out.address(Part::Imm(binding.value.as_ptr() as u64), 0);
+        match (statement.op, binding.state.get()) {
+            (Op::GetGlobal, _) => {
+                let value = self.out.load(Scalar::I64, cell);
+                let is_null = self.out.is_equal(value, Part::Imm(0));
+                Some(self.fast_path(!is_null, |this| {
+                    this.give(Parts::from_slice(&[value]), this.boxed(statement.ty))
+                }))
+            }
+            (Op::SetGlobal, State::Variable(ty)) if self.is_a(operands[2], ty) => {
+                let old = self.out.load(Scalar::I64, cell);
+                let is_null = self.out.is_equal(old, Part::Imm(0));
+                Some(self.fast_path(!is_null, |this| {
+                    let value = this.pointer(operands[2]);
+                    this.out.store(Scalar::I64, value, cell);
+                    this.give_operand(operands[2])
+                }))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn exception(&mut self, statement: &Statement) -> Option<Parts> {
+        let word = |offset: usize| Address::of(Base::Context, offset as u32);
+        let (thrown, caught) =
+            (word(offset_of!(Context, thrown)), word(offset_of!(Context, caught)));
+        let exception = match statement.op {
+            Op::CurrentException => self.out.load(Scalar::I64, caught),
+            Op::Caught => {
+                let exception = self.out.load(Scalar::I64, thrown);
+                self.out.store(Scalar::I64, exception, caught);
+                exception
+            }
+            Op::RestoreException => {
+                let earlier = self.pointer(statement.operands[0]);
+                self.out.store(Scalar::I64, earlier, caught);
+                return Some(self.give_nothing());
+            }
+            _ => return None,
+        };
+        Some(self.give(Parts::from_slice(&[exception]), self.boxed(Type::ANY)))
+    }
+}

@@ -1,0 +1,142 @@
+//! An engine: one runtime with Base, and the front end that feeds it.
+
+use std::io::Write;
+use std::path::Path;
+
+use philia_ir::Module;
+use philia_ir::passes::Level;
+use philia_jit::{Execution, Options, Root, Runtime};
+
+use crate::error::{Error, ErrorKind};
+use crate::statements;
+
+/// The settings of an [`Engine`].
+#[derive(Default)]
+pub struct Builder {
+    options: Options,
+    program: (String, Vec<String>),
+    output: Option<Box<dyn Write + Send>>,
+}
+
+impl Builder {
+    /// Compiles at this level. The default is [`Level::O2`].
+    pub fn optimize(mut self, level: Level) -> Builder {
+        self.options.execution = Execution::Compiled(level);
+        self
+    }
+
+    /// Runs everything on the reference interpreter, which is slow and compiles nothing.
+    pub fn interpret(mut self) -> Builder {
+        self.options.execution = Execution::Interpreted;
+        self
+    }
+
+    /// Collects garbage at nearly every chance, to test the collector.
+    pub fn gc_stress(mut self, is_on: bool) -> Builder {
+        self.options.gc_stress = is_on;
+        self
+    }
+
+    /// Sets `PROGRAM_FILE` and `ARGS`.
+    pub fn program(mut self, file: &str, arguments: Vec<String>) -> Builder {
+        self.program = (file.to_owned(), arguments);
+        self
+    }
+
+    /// Sends what scripts print here, and not to standard output.
+    pub fn output(mut self, output: impl Write + Send + 'static) -> Builder {
+        self.output = Some(Box::new(output));
+        self
+    }
+
+    /// If the system denies the engine its memory, each run says so.
+    pub fn build(self) -> Engine {
+        let runtime =
+            Runtime::new(self.options, Box::new(philia_stdlib::Base::default())).map(|runtime| {
+                philia_stdlib::install(&runtime);
+                philia_stdlib::set_program(&runtime, &self.program.0, &self.program.1);
+                self.output
+                    .into_iter()
+                    .for_each(|output| philia_stdlib::set_output(&runtime, output));
+                runtime.register(statements::NATIVES);
+                statements::define_include(&runtime, Module::MAIN);
+                if let Ok(name) = std::env::var("PHILIA_SHOW") {
+                    runtime.observe(move |runtime, code| {
+                        if name.is_empty() || runtime.store().symbol_text(code.name) == name {
+                            eprintln!("{}", code.display(runtime.store(), runtime.program()));
+                        }
+                    });
+                }
+                Box::new(runtime)
+            });
+        Engine { runtime }
+    }
+}
+
+/// Runs Philia programs. Definitions last from one run to the next, and engines share nothing.
+pub struct Engine {
+    runtime: std::io::Result<Box<Runtime>>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Engine::new()
+    }
+}
+
+impl Engine {
+    pub fn new() -> Engine {
+        Engine::builder().build()
+    }
+
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Runs source text in `Main`.
+    pub fn run(&mut self, source: &str) -> Result<(), Error> {
+        self.run_then("none", source, |_, _| Ok(()))
+    }
+
+    /// Runs source text, and prints its value as `show` does, with a newline.
+    pub fn run_and_show(&mut self, source: &str) -> Result<(), Error> {
+        self.run_then("none", source, |runtime, value| {
+            let call = |name, arguments| runtime.call(Module::BASE, name, arguments);
+            call("show", &[value])
+                .and_then(|_| call("println", &[]))
+                .map(drop)
+                .map_err(|it| Error::from_failure(runtime, it))
+        })
+    }
+
+    /// Runs a file of UTF-8 text.
+    pub fn run_file(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let unreadable =
+            |error| Error::plain(ErrorKind::Io, format!("cannot read {}: {error}", path.display()));
+        let source = std::fs::read_to_string(path).map_err(unreadable)?;
+        let name = std::path::absolute(path).map_err(unreadable)?;
+        self.run_then(&name.to_string_lossy(), &source, |_, _| Ok(()))
+    }
+
+    /// Whatever was printed is written out, however the run ends.
+    fn run_then(
+        &mut self,
+        name: &str,
+        source: &str,
+        then: impl FnOnce(&Runtime, &Root) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let denied =
+            |error| Error::plain(ErrorKind::Io, format!("cannot start the engine: {error}"));
+        let runtime = self.runtime.as_ref().map_err(denied)?;
+        let outcome =
+            statements::run_source(runtime, name, source).and_then(|value| then(runtime, &value));
+        let written = match philia_stdlib::flush(runtime) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::plain(ErrorKind::Io, format!("cannot write the output: {error}")))
+            }
+            _ => Ok(()),
+        };
+        outcome.and(written)
+    }
+}

@@ -1,0 +1,132 @@
+//! The command line.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use philia::{Engine, Error, ErrorKind, Level};
+
+fn command() -> Command {
+    let code = |name: &'static str, short| {
+        Arg::new(name)
+            .short(short)
+            .long(name)
+            .value_name("CODE")
+            .allow_hyphen_values(true)
+            .action(ArgAction::Append)
+    };
+    let switch = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
+    Command::new("philia")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Runs a program in a subset of Julia: a file, -e CODE, or standard input")
+        .override_usage("philia [OPTIONS] [FILE] [ARGS]...")
+        .disable_version_flag(true)
+        .args_override_self(true)
+        .args([
+            code("eval", 'e').help("Run CODE"),
+            code("print", 'E').help("Run CODE and print its value"),
+            Arg::new("optimize")
+                .short('O')
+                .long("optimize")
+                .value_name("LEVEL")
+                .value_parser(["0", "1", "2", "3"])
+                .default_value("2")
+                .help("How hard to optimise; 3 is the same as 2"),
+            switch("interpret").help("Use the reference interpreter, and compile nothing"),
+            switch("gc-stress").help("Collect garbage at nearly every chance"),
+            Arg::new("color")
+                .long("color")
+                .value_name("WHEN")
+                .value_parser(["auto", "yes", "no"])
+                .default_value("auto")
+                .help("Whether error reports are in colour"),
+            Arg::new("version")
+                .short('v')
+                .long("version")
+                .action(ArgAction::Version)
+                .help("Print version"),
+            Arg::new("arguments")
+                .value_name("FILE")
+                .num_args(1..)
+                .trailing_var_arg(true)
+                .help("The program (- for standard input), and then its ARGS"),
+        ])
+}
+
+/// Each -e and -E in order, with whether to print its value.
+fn snippets(options: &ArgMatches) -> Vec<(bool, &String)> {
+    let given = |name, prints| {
+        let codes = options.get_many(name).into_iter().flatten();
+        options
+            .indices_of(name)
+            .into_iter()
+            .flatten()
+            .zip(codes)
+            .map(move |(at, code)| (at, prints, code))
+    };
+    let mut all: Vec<_> = given("eval", false).chain(given("print", true)).collect();
+    all.sort();
+    all.into_iter().map(|(_, prints, code)| (prints, code)).collect()
+}
+
+fn choice<'a>(options: &'a ArgMatches, name: &str) -> &'a str {
+    options.get_one::<String>(name).expect("it has a default")
+}
+
+fn engine(options: &ArgMatches, file: &str, arguments: Vec<String>) -> Engine {
+    let builder =
+        Engine::builder().gc_stress(options.get_flag("gc-stress")).program(file, arguments);
+    match choice(options, "optimize") {
+        _ if options.get_flag("interpret") => builder.interpret(),
+        "0" => builder.optimize(Level::O0),
+        "1" => builder.optimize(Level::O1),
+        _ => builder.optimize(Level::O2),
+    }
+    .build()
+}
+
+fn report(options: &ArgMatches, error: &Error) -> ExitCode {
+    if let ErrorKind::Exit(status) = error.kind() {
+        return ExitCode::from(status as u8);
+    }
+    let color = match choice(options, "color") {
+        "auto" => {
+            io::stderr().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+        }
+        wish => wish == "yes",
+    };
+    _ = io::stderr().write_all(error.render(color).as_bytes());
+    ExitCode::FAILURE
+}
+
+fn main() -> ExitCode {
+    let options = command().get_matches();
+    let snippets = snippets(&options);
+    let mut arguments: Vec<String> =
+        options.get_many("arguments").into_iter().flatten().cloned().collect();
+    let file = (snippets.is_empty() && !arguments.is_empty()).then(|| arguments.remove(0));
+    if snippets.is_empty() && file.is_none() && io::stdin().is_terminal() {
+        _ = command().print_help();
+        return ExitCode::from(2);
+    }
+
+    let mut engine = engine(&options, file.as_deref().unwrap_or(""), arguments);
+    let outcome = match file.as_deref() {
+        Some(file) if file != "-" => engine.run_file(file),
+        _ if snippets.is_empty() => match io::read_to_string(io::stdin()) {
+            Ok(source) => engine.run(&source),
+            Err(error) => {
+                _ = writeln!(io::stderr(), "Error: cannot read standard input: {error}");
+                return ExitCode::FAILURE;
+            }
+        },
+        _ => snippets.iter().try_for_each(|&(prints, code)| match prints {
+            true => engine.run_and_show(code),
+            false => engine.run(code),
+        }),
+    };
+    // The system takes the memory back faster than dropping would.
+    std::mem::forget(engine);
+    outcome.map_or_else(|error| report(&options, &error), |()| ExitCode::SUCCESS)
+}

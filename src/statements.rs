@@ -1,0 +1,155 @@
+//! Runs source text: each top-level statement is lowered only after those before it have run.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use philia_ir::{Const, Module, Type};
+use philia_jit::{Call, Cause, Failure, Native, Reply, Root, Runtime, Thrown};
+use philia_lang::ast::Expr;
+use philia_lang::diagnostic::Diagnostic;
+use philia_lang::{Context, Lowered, Mode, TopLevel, classify, lower, parse, report};
+
+use crate::error::Error;
+use crate::sources::{Source, Sources};
+
+/// Every module has its own `include`, which runs a file in that module.
+const INCLUDE: &str = "include(path) = Base.include(@__MODULE__, path)";
+
+pub(crate) const NATIVES: &[Native] = &[
+    Native::new(
+        "include_text",
+        &[Type::MODULE, Type::STRING, Type::STRING],
+        Type::ANY,
+        include_text,
+    ),
+    Native::new("source_path", &[], Type::STRING, |call| {
+        Ok(call.state::<Progress>().running.last().map_or("", String::as_str).into())
+    }),
+];
+
+#[derive(Default)]
+struct Progress {
+    next_hidden: u32,
+    /// The names of the sources that are being run, outermost first.
+    running: Vec<String>,
+    /// Why an included file does not parse or lower. It waits here while the run halts.
+    rejection: Option<Error>,
+}
+
+enum Stop {
+    Rejected(Diagnostic),
+    /// With the offset of the statement.
+    Failed(Failure, u32),
+}
+
+/// Gives the last statement's value.
+pub(crate) fn run_source(runtime: &Runtime, name: &str, text: &str) -> Result<Root, Error> {
+    let runner = Runner::new(runtime, name, text);
+    runner.run(Module::MAIN).map_err(|stop| match stop {
+        Stop::Rejected(diagnostic) => Error::in_source(diagnostic, &runner.source),
+        Stop::Failed(failure, _) => {
+            let rejection = runtime.state::<Progress>().rejection.take();
+            rejection.unwrap_or_else(|| Error::from_failure(runtime, failure))
+        }
+    })
+}
+
+fn include_text(call: &Call) -> Result<Reply, Thrown> {
+    let (runtime, name) = (call.runtime(), String::from_utf8_lossy(call.string(1)));
+    let text = str::from_utf8(call.string(2))
+        .map_err(|_| call.error(&format!("{name} is not UTF-8 text")))?;
+    let runner = Runner::new(runtime, &name, text);
+    match runner.run(call.module(0)) {
+        Ok(value) => Ok(call.reply(&value)),
+        Err(Stop::Rejected(diagnostic)) => {
+            call.state::<Progress>().rejection = Some(Error::in_source(diagnostic, &runner.source));
+            Err(call.exit(1))
+        }
+        Err(Stop::Failed(mut failure, offset)) => {
+            if let Cause::Exception(exception) = &mut failure.cause {
+                let line = Const::int(report::position(text, offset).line.into());
+                let [file, line] = [runtime.store().string(name.as_bytes()), line]
+                    .map(|it| runtime.root_constant(it));
+                *exception = (runtime.call(Module::BASE, "LoadError", &[&file, &line, exception]))
+                    .map_err(|other| runtime.resume(other))?;
+            }
+            Err(runtime.resume(failure))
+        }
+    }
+}
+
+pub(crate) fn define_include(runtime: &Runtime, module: Module) {
+    let runner = Runner::new(runtime, "include", INCLUDE);
+    let definition = parse(INCLUDE).statements.pop().and_then(|it| runner.lower(&it, module).ok());
+    runtime.defer(module, runtime.store().symbol("include"), definition.expect("it is valid").code);
+}
+
+struct Runner<'a> {
+    runtime: &'a Runtime,
+    source: Arc<Source>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(runtime: &'a Runtime, name: &str, text: &str) -> Self {
+        Runner { runtime, source: runtime.state::<Sources>().add(name, text) }
+    }
+
+    /// As in Julia, the statements before a syntax error run.
+    fn run(&self, module: Module) -> Result<Root, Stop> {
+        self.runtime.on_stack(|| {
+            let parsed = parse(&self.source.text);
+            self.runtime.state::<Progress>().running.push(self.source.name.clone());
+            let outcome = self.statements(&parsed.statements, module);
+            self.runtime.state::<Progress>().running.pop();
+            outcome.and_then(|value| {
+                parsed.error.map_or(Ok(value), |error| Err(Stop::Rejected(error)))
+            })
+        })
+    }
+
+    fn statements(&self, statements: &[Expr], module: Module) -> Result<Root, Stop> {
+        let nothing = self.runtime.root_constant(Const::NOTHING);
+        statements.iter().try_fold(nothing, |_, statement| self.statement(statement, module))
+    }
+
+    fn statement(&self, statement: &Expr, module: Module) -> Result<Root, Stop> {
+        let runtime = self.runtime;
+        match classify(statement) {
+            TopLevel::Sequence(statements) => self.statements(statements, module),
+            TopLevel::Module { name, body } => {
+                let inner = runtime.add_module(module, runtime.store().symbol(name));
+                define_include(runtime, inner);
+                self.statements(body, inner)?;
+                Ok(runtime.root_constant(Const::Module(inner)))
+            }
+            TopLevel::Code => {
+                let Lowered { code, hidden, warnings } =
+                    self.lower(statement, module).map_err(Stop::Rejected)?;
+                for warning in warnings {
+                    let place =
+                        runtime.state::<Sources>().place(self.source.file, warning.span.start);
+                    philia_stdlib::warn(runtime, &format!("{} ({place})", warning.message));
+                }
+                hidden.into_iter().for_each(|(name, code)| runtime.defer(module, name, code));
+                runtime.run(code).map_err(|failure| Stop::Failed(failure, statement.span.start))
+            }
+        }
+    }
+
+    fn lower(&self, statement: &Expr, module: Module) -> Result<Lowered, Diagnostic> {
+        let next_hidden = Cell::new(self.runtime.state::<Progress>().next_hidden);
+        let context = Context {
+            store: self.runtime.store(),
+            module,
+            file: self.source.file,
+            file_name: &self.source.name,
+            source: &self.source.text,
+            mode: Mode::Script,
+            is_global: &|name| self.runtime.has_variable(module, name),
+            next_hidden: &next_hidden,
+        };
+        let lowered = lower(statement, &context);
+        self.runtime.state::<Progress>().next_hidden = next_hidden.get();
+        lowered
+    }
+}
