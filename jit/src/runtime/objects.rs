@@ -25,9 +25,13 @@ impl Runtime {
 
     /// An object of a constructible type, from leading fields that are known to fit.
     pub(crate) fn build(&self, ty: Type, fields: &[Value]) -> Value {
-        if let Form::Empty(only) = self.held(ty).form {
-            return self.pinned(only);
+        match self.held(ty).form {
+            Form::Empty(only) => self.pinned(only),
+            _ => self.build_anew(ty, fields),
         }
+    }
+
+    pub(super) fn build_anew(&self, ty: Type, fields: &[Value]) -> Value {
         let body = self.body(ty);
         let object = self.allocate(ty, HEADER_SIZE + body.size);
         for (field, &value) in body.fields.iter().zip(fields) {
