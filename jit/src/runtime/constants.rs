@@ -92,7 +92,10 @@ impl Runtime {
             Const::String(text) => self.short_string(self.store.string_bytes(text)),
             Const::Aggregate(aggregate) => {
                 let fields = self.store.aggregate_parts(aggregate).1;
-                self.build_anew(ty, &fields.iter().map(|&field| self.value(field)).collect::<Vec<_>>())
+                self.build_anew(
+                    ty,
+                    &fields.iter().map(|&field| self.value(field)).collect::<Vec<_>>(),
+                )
             }
         };
         self.constants.pin(value);
