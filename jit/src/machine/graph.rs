@@ -92,7 +92,8 @@ pub fn bypass_empty_blocks(function: &mut Function) {
     let mut owners = vec![None; function.register_count];
     for (index, block) in function.blocks.iter().enumerate().skip(1) {
         let leaves = matches!(block.terminator, Terminator::Jump { .. } | Terminator::Return(_));
-        passable[index] = leaves && block.insts.is_empty();
+        passable[index] =
+            leaves && block.insts.iter().all(|inst| matches!(inst, Inst::Position { .. }));
         for parameter in &block.parameters {
             owners[parameter.vreg()] = Some(index as u32);
         }

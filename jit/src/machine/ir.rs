@@ -277,6 +277,10 @@ pub enum Inst {
     Poll {
         site: Site,
     },
+    /// What follows comes from this site. It changes no code, and serves only a listing.
+    Position {
+        site: Site,
+    },
     /// If `condition` is `fails_if`, makes out of line a call that always unwinds.
     Guard {
         condition: Condition,

@@ -3,15 +3,19 @@
 //! [`Machine::compile`] lists the stages. All but two are written once: a [`target::Target`]
 //! chooses its instructions and encodes them.
 
+mod allocated;
+pub mod assembler;
 mod calls;
 mod code;
 mod context;
 mod dead;
 mod division;
+pub mod emit;
 mod graph;
 pub mod ir;
 mod isolate;
 pub mod layout;
+pub mod listing;
 mod mapping;
 mod memory;
 mod operands;
@@ -31,10 +35,11 @@ pub use code::{Code, CodeSite, CompileError, Effort};
 pub use context::*;
 pub use stack::Stack;
 
+use emit::Assembly;
 use ir::Function;
 use layout::Layout;
 use memory::CodeMemory;
-use target::{Assembly, EnterStub, Stubs, SwitchStub, Target};
+use target::{EnterStub, Stubs, SwitchStub, Target};
 
 /// The back end whose code this process can run.
 type Host = crate::x64::X64;
@@ -63,28 +68,16 @@ impl Machine {
 
     /// Compiles `function`, and leaves it simplified but with the same meaning.
     pub fn compile(&self, function: &mut Function, effort: Effort) -> Result<Code, CompileError> {
-        if function.register_count > code::MAX_REGISTERS {
-            return Err(CompileError::TooManyRegisters);
-        }
-        graph::drop_unreachable(function);
-        dead::eliminate(function);
-        graph::bypass_empty_blocks(function);
-        graph::merge_chains(function);
-        division::expand_constant_divisors(function);
-        graph::split_critical_edges(function);
-        let loops = order::sort_blocks(function);
-        if effort == Effort::Full {
-            isolate::isolate_loops(function, &loops);
-        }
-        let selected = select::select(&self.target, function, &loops)?;
+        let loops = simplify(function, effort)?;
+        let selected = select::select(&self.target, function, &loops, false)?;
         let mut allocator = self.allocator.borrow_mut();
         let allocation = selected.allocate(&self.target, effort, &mut allocator)?;
         let layout = Layout::new(&selected, allocation, &loops)?;
-        self.install(self.target.emit(&selected, allocation, &layout, &self.stubs))
+        self.install(emit::emit(&self.target, &selected, allocation, &layout, &self.stubs)?)
     }
 
     fn install(&self, assembly: Assembly) -> Result<Code, CompileError> {
-        let Assembly { mut bytes, pool, calls, mut sites } = assembly;
+        let Assembly { mut bytes, pool, calls, mut sites, .. } = assembly;
         let range = self.memory.allocate(bytes.len()).ok_or(CompileError::OutOfCodeMemory)?;
         let entry = range.start;
         for (end, callee) in calls {
@@ -137,10 +130,28 @@ impl Machine {
     }
 }
 
+/// The passes that come before any target's.
+fn simplify(function: &mut Function, effort: Effort) -> Result<order::Loops, CompileError> {
+    if function.register_count > code::MAX_REGISTERS {
+        return Err(CompileError::TooManyRegisters);
+    }
+    graph::drop_unreachable(function);
+    dead::eliminate(function);
+    graph::bypass_empty_blocks(function);
+    graph::merge_chains(function);
+    division::expand_constant_divisors(function);
+    graph::split_critical_edges(function);
+    let loops = order::sort_blocks(function);
+    if effort == Effort::Full {
+        isolate::isolate_loops(function, &loops);
+    }
+    Ok(loops)
+}
+
 /// The instructions of `code`, one a line after its offset.
 pub fn disassemble(code: &Code) -> String {
     // SAFETY: `code` keeps its memory mapped, and nothing writes to it while this thread reads.
     let bytes =
         unsafe { std::slice::from_raw_parts(code.entry as *const u8, code.pool - code.entry) };
-    Host::disassemble(bytes)
+    Host::disassemble(bytes).iter().map(|inst| format!("{inst}\n")).collect()
 }

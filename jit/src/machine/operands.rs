@@ -46,7 +46,10 @@ impl Condition {
 impl Inst {
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
-            Inst::Const { .. } | Inst::Allocate { .. } | Inst::Poll { .. } => {}
+            Inst::Const { .. }
+            | Inst::Allocate { .. }
+            | Inst::Poll { .. }
+            | Inst::Position { .. } => {}
             Inst::Copy { from, .. } => visit(from),
             Inst::Binary { a, b, .. } => {
                 visit(a);
@@ -98,6 +101,7 @@ impl Inst {
             Inst::Store { .. }
             | Inst::WriteBarrier { .. }
             | Inst::Poll { .. }
+            | Inst::Position { .. }
             | Inst::Guard { .. } => &[],
         }
     }
@@ -110,6 +114,7 @@ impl Inst {
                 | Inst::Allocate { .. }
                 | Inst::WriteBarrier { .. }
                 | Inst::Poll { .. }
+                | Inst::Position { .. }
                 | Inst::Guard { .. }
                 | Inst::Call { .. }
                 | Inst::Native { .. }

@@ -10,14 +10,29 @@ impl Display for Function {
             writeln!(f, "scratch {}", self.scratch_size)?;
         }
         for (index, block) in self.blocks.iter().enumerate() {
-            let cold = if block.cold { " cold" } else { "" };
-            writeln!(f, "{}({}):{cold}", Block(index as u32), list(&block.parameters))?;
+            writeln!(f, "{}", block.heading(index))?;
             for inst in &block.insts {
                 writeln!(f, "    {inst}")?;
             }
             writeln!(f, "    {}", block.terminator)?;
         }
         Ok(())
+    }
+}
+
+impl BlockData {
+    pub(super) fn heading(&self, index: usize) -> String {
+        let cold = if self.cold { " cold" } else { "" };
+        format!("{}({}):{cold}", Block(index as u32), list(&self.parameters))
+    }
+}
+
+/// The arrival of a function's arguments.
+pub(super) struct Parameters<'a>(pub &'a [VReg]);
+
+impl Display for Parameters<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "parameters ({})", list(self.0))
     }
 }
 
@@ -54,6 +69,7 @@ impl Display for Inst {
             }
             Inst::WriteBarrier { object } => write!(f, "write_barrier {}", name(*object)),
             Inst::Poll { site } => write!(f, "poll {site}"),
+            Inst::Position { site } => write!(f, "position {site}"),
             Inst::Guard { condition, fails_if, trap } => {
                 write!(f, "trap {} {condition}: {trap}", if *fails_if { "if" } else { "unless" })
             }
@@ -161,7 +177,7 @@ impl Display for Site {
     }
 }
 
-fn name(register: VReg) -> String {
+pub(super) fn name(register: VReg) -> String {
     format!("{}{}", if register.class() == RegClass::Int { 'v' } else { 'f' }, register.vreg())
 }
 

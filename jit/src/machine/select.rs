@@ -4,6 +4,7 @@
 //! for each use that cannot take it as an immediate, so it never holds a register for long. A
 //! pure instruction with one use, in its own block, waits for that use, which may fold it in.
 
+use std::fmt::Display;
 use std::mem;
 
 use regalloc2::{Operand, PReg, PRegSet};
@@ -12,7 +13,8 @@ use smallvec::SmallVec;
 use super::code::{CompileError, MAX_FRAME_SIZE};
 use super::ir::*;
 use super::order::Loops;
-use super::selected::{Selected, SelectedBlock, Slot, Step};
+use super::print::Parameters;
+use super::selected::{Note, Selected, SelectedBlock, Slot, Step};
 use super::target::Target;
 
 /// How many instructions may wait at once. It bounds the recursion when they feed one another.
@@ -41,6 +43,8 @@ pub struct Selector<'a, T: Target> {
     header: u32,
     /// Whether the current block is a cold one in a loop that is not.
     is_detour: bool,
+    /// What the next step is selected from.
+    note: Note,
     pub(super) code: Selected<T>,
 }
 
@@ -48,6 +52,7 @@ pub(super) fn select<T: Target>(
     target: &T,
     function: &mut Function,
     loops: &Loops,
+    takes_notes: bool,
 ) -> Result<Selected<T>, CompileError> {
     if function.scratch_size as usize > MAX_FRAME_SIZE {
         return Err(CompileError::FrameTooLarge);
@@ -66,11 +71,13 @@ pub(super) fn select<T: Target>(
         scratch_size: words_offset,
         calls: false,
         entry_site: function.entry_site,
+        notes: takes_notes.then(Vec::new),
     };
     code.operand_starts.push(0);
     let (waiting, operands) = Default::default();
+    let note = Note { site: function.entry_site, text: String::new(), is_copy: false };
     let mut selector =
-        Selector { target, values, waiting, operands, header: 0, is_detour: false, code };
+        Selector { target, values, waiting, operands, header: 0, is_detour: false, note, code };
     for index in 0..function.blocks.len() {
         let header = loops.header[index];
         selector.header = header;
@@ -110,6 +117,7 @@ fn needs_frame(inst: &Inst) -> bool {
         Inst::Load { address, .. } | Inst::AddressOf { address, .. } => {
             address.base == Base::Scratch
         }
+        Inst::Position { .. } => false,
         _ => !inst.is_pure(),
     }
 }
@@ -119,6 +127,7 @@ impl<'a, T: Target> Selector<'a, T> {
         let block = &function.blocks[index];
         let start = self.code.steps.len();
         if index == 0 {
+            self.describe(Parameters(&block.parameters));
             self.parameters(&block.parameters)?;
         } else {
             self.code.blocks[index].parameters = block.parameters.clone();
@@ -148,7 +157,9 @@ impl<'a, T: Target> Selector<'a, T> {
     }
 
     fn inst(&mut self, inst: &'a Inst, block: usize) -> Result<(), CompileError> {
+        self.describe(inst);
         match inst {
+            &Inst::Position { site } => self.note.site = site,
             &Inst::Const { to, bits } => self.values[to.vreg()].constant = Some(bits),
             Inst::Guard { condition, fails_if, trap } => self.guard(*condition, *fails_if, trap),
             Inst::Call { .. } | Inst::Native { .. } => {
@@ -167,12 +178,12 @@ impl<'a, T: Target> Selector<'a, T> {
                     || value.last_used_in as usize != block
                     || !T::may_fold(self, inst)
                 {
-                    T::select(self, inst);
+                    self.select_before(inst);
                     return Ok(());
                 }
                 if self.waiting.len() == MAX_WAITING {
                     let oldest = self.waiting.remove(0);
-                    T::select(self, oldest);
+                    self.select_before(oldest);
                 }
                 self.waiting.push(inst);
             }
@@ -181,6 +192,7 @@ impl<'a, T: Target> Selector<'a, T> {
     }
 
     fn terminator(&mut self, terminator: &Terminator, block: usize) -> Result<(), CompileError> {
+        self.describe(terminator);
         match terminator {
             Terminator::Jump { arguments, .. } => {
                 let arguments = arguments.iter().map(|&argument| self.obtain(argument)).collect();
@@ -213,8 +225,17 @@ impl<'a, T: Target> Selector<'a, T> {
     /// Selects `inst` ahead of the step that is being put together.
     pub(super) fn select_before(&mut self, inst: &Inst) {
         let operands = mem::take(&mut self.operands);
+        let interrupted = mem::take(&mut self.note.text);
+        self.describe(inst);
+        self.note.is_copy = matches!(inst, Inst::Const { .. } | Inst::Copy { .. });
         T::select(self, inst);
-        self.operands = operands;
+        (self.operands, self.note.text, self.note.is_copy) = (operands, interrupted, false);
+    }
+
+    fn describe(&mut self, source: impl Display) {
+        if self.code.notes.is_some() {
+            self.note.text = source.to_string();
+        }
     }
 
     /// A register that holds the value by now.
@@ -253,11 +274,15 @@ impl<'a, T: Target> Selector<'a, T> {
         self.code.operand_starts.push(self.code.operands.len() as u32);
         self.code.clobbers.push(clobbers);
         self.code.steps.push(step);
+        if let Some(notes) = &mut self.code.notes {
+            notes.push(self.note.clone());
+        }
     }
 }
 
 /// What a target selects with: it names the operands of an instruction, and then pushes it.
 impl<'a, T: Target> Selector<'a, T> {
+    /// The constant that `register` stands for, if any.
     pub fn constant(&self, register: VReg) -> Option<u64> {
         self.values[register.vreg()].constant
     }

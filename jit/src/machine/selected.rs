@@ -62,6 +62,16 @@ pub enum Word {
     Constant(u64),
 }
 
+/// What a step was selected from.
+#[derive(Clone)]
+pub(super) struct Note {
+    pub site: Site,
+    /// In the words of machine IR.
+    pub text: String,
+    /// It computes nothing: it copies a value or makes a constant.
+    pub is_copy: bool,
+}
+
 #[derive(Default)]
 pub struct SelectedBlock {
     pub steps: Range<usize>,
@@ -90,6 +100,8 @@ pub struct Selected<T: Target> {
     /// Whether it calls anything that may run compiled code.
     pub calls: bool,
     pub entry_site: Site,
+    /// Of each step, if this is for a listing.
+    pub(super) notes: Option<Vec<Note>>,
 }
 
 impl<T: Target> Selected<T> {

@@ -1,22 +1,22 @@
-//! All that the driver asks of a back end: its registers, its choice of instructions and their
-//! encoding.
+//! All that the driver asks of a back end: its registers and its choice of instructions here, and
+//! their encoding in [`Encode`](super::emit::Encode).
 
+use std::fmt::{self, Display};
 use std::io;
+use std::ops::Range;
 
-use regalloc2::{MachineEnv, Output, PReg, PRegSet};
+use regalloc2::{MachineEnv, PReg, PRegSet};
 
+use super::Context;
 use super::ir::{Condition, Inst};
-use super::layout::Layout;
 use super::select::Selector;
-use super::selected::Selected;
-use super::{CodeSite, Context};
 
 /// Code starts at a multiple of this, so a back end may align anything in it this far.
 pub const CODE_ALIGNMENT: usize = 32;
 
 pub trait Target: Sized {
     /// An instruction whose registers are still to be chosen.
-    type Op;
+    type Op: Copy;
     /// The part of a branch or a guard that sets the flags.
     type Compare;
 
@@ -29,6 +29,8 @@ pub trait Target: Sized {
 
     fn registers(&self) -> &MachineEnv;
 
+    fn register_name(register: PReg) -> String;
+
     /// Whether the user of this pure instruction's result might absorb it.
     fn may_fold(selector: &Selector<Self>, inst: &Inst) -> bool;
 
@@ -37,21 +39,13 @@ pub trait Target: Sized {
 
     fn select_compare(selector: &mut Selector<Self>, condition: Condition) -> Self::Compare;
 
-    fn emit(
-        &self,
-        code: &Selected<Self>,
-        allocation: &Output,
-        layout: &Layout,
-        stubs: &Stubs,
-    ) -> Assembly;
-
     /// The code that all functions share, to be placed at `address`.
     fn stubs(&self, address: usize) -> (Vec<u8>, Stubs);
 
     /// The last bytes of a direct call or jump to `target` that ends at the address `end`.
     fn link(end: usize, target: usize) -> [u8; 4];
 
-    fn disassemble(bytes: &[u8]) -> String;
+    fn disassemble(bytes: &[u8]) -> Vec<Decoded>;
 }
 
 /// How compiled functions call one another.
@@ -66,14 +60,16 @@ pub struct Convention {
     pub volatile: PRegSet,
 }
 
-/// Code that has no address yet: every position in it is an offset.
-pub struct Assembly {
-    pub bytes: Vec<u8>,
-    /// Where the constants begin.
-    pub pool: usize,
-    /// The end of each direct call or jump that leaves this code, and the address that it goes to.
-    pub calls: Vec<(usize, usize)>,
-    pub sites: Vec<CodeSite>,
+/// An instruction as a decoder reads it. A jump within the code shows its target's offset.
+pub struct Decoded {
+    pub bytes: Range<usize>,
+    pub text: String,
+}
+
+impl Display for Decoded {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:5x}:  {}", self.bytes.start, self.text)
+    }
 }
 
 /// The addresses of the shared code.
@@ -95,6 +91,23 @@ pub struct Stubs {
     /// These go round a call that keeps every register.
     pub save: usize,
     pub restore: usize,
+}
+
+impl Stubs {
+    /// The name of the stub at `address`, if it is one that functions call.
+    pub fn name(&self, address: usize) -> Option<&'static str> {
+        let names = [
+            (self.poll, "poll"),
+            (self.refill, "refill"),
+            (self.remember, "remember"),
+            (self.resolve, "resolve"),
+            (self.unwind, "unwind"),
+            (self.trap, "trap"),
+            (self.save, "save"),
+            (self.restore, "restore"),
+        ];
+        names.into_iter().find(|&(start, _)| start == address).map(|(_, name)| name)
+    }
 }
 
 #[repr(C)]

@@ -3,15 +3,16 @@
 //! dynasm fixes the mnemonic, the scale and the size of a displacement or an immediate when Rust is
 //! compiled. The functions here choose among those forms at run time, and take the shortest.
 
-use dynasmrt::x64::X64Relocation;
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
-use hashbrown::HashMap;
+use dynasmrt::{DynasmApi, DynasmLabelApi};
 
+use super::X64;
 use super::abi::{CONTEXT, RSP};
 use super::op::Arithmetic;
+use crate::machine::assembler;
+pub use crate::machine::assembler::Label;
 use crate::machine::ir::{FloatBinaryOp, Scalar, Width};
 
-pub type Label = DynamicLabel;
+pub type Assembler = assembler::Assembler<X64>;
 
 /// `base + (index << shift) + offset`. An index of `rsp` encodes that there is none.
 #[derive(Clone, Copy, Debug)]
@@ -154,57 +155,7 @@ const NOPS: [&[u8]; 9] = [
     b"\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
 ];
 
-const BREAKPOINT: u8 = 0xcc;
-
-pub struct Assembler {
-    pub buffer: VecAssembler<X64Relocation>,
-    /// The constants, each with its size and alignment, which is 8 or 16.
-    pool: HashMap<(usize, u64), Label>,
-}
-
 impl Assembler {
-    pub fn new(capacity: usize) -> Assembler {
-        let labels = capacity / 16;
-        let buffer = VecAssembler::new_with_capacity(0, capacity, 0, 0, labels, 0, labels);
-        Assembler { buffer, pool: HashMap::new() }
-    }
-
-    /// The code and its constants, and the offset where those begin.
-    pub fn finish(mut self) -> (Vec<u8>, usize) {
-        let end = self.offset();
-        let mut pool: Vec<_> = self.pool.drain().collect();
-        pool.sort_unstable_by_key(|&(constant, _)| std::cmp::Reverse(constant));
-        for ((size, bits), label) in pool {
-            self.buffer.align(size, BREAKPOINT);
-            self.bind(label);
-            self.buffer.extend(&u128::from(bits).to_le_bytes()[..size]);
-        }
-        (self.buffer.finalize().expect("every label is bound and in reach"), end)
-    }
-
-    pub fn offset(&self) -> usize {
-        self.buffer.offset().0
-    }
-
-    pub fn label(&mut self) -> Label {
-        self.buffer.new_dynamic_label()
-    }
-
-    pub fn bind(&mut self, label: Label) {
-        self.buffer.dynamic_label(label);
-    }
-
-    /// A label that is bound to this place.
-    pub fn here(&mut self) -> Label {
-        let label = self.label();
-        self.bind(label);
-        label
-    }
-
-    pub fn offset_of(&self, label: Label) -> Option<usize> {
-        self.buffer.labels().resolve_dynamic(label).ok().map(|offset| offset.0)
-    }
-
     /// Whether a jump of two bytes from here reaches back to `label`.
     fn is_just_behind(&self, label: Label) -> bool {
         self.offset_of(label).is_some_and(|target| self.offset() + 2 - target <= 128)
@@ -223,11 +174,6 @@ impl Assembler {
             let gap = alignment - self.offset() % alignment;
             self.buffer.extend(NOPS[gap.min(NOPS.len()) - 1]);
         }
-    }
-
-    /// The place of a constant, extended with zeros to `size` bytes and aligned to as many.
-    pub fn pooled(&mut self, size: usize, bits: u64) -> Label {
-        *self.pool.entry((size, bits)).or_insert_with(|| self.buffer.new_dynamic_label())
     }
 
     /// It may change the flags.

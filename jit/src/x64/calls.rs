@@ -1,12 +1,9 @@
 //! Emits frames, calls and whatever else may enter the runtime.
-//!
-//! Each check is a jump that is not taken, to a few instructions after the function's last block.
-//! Those leave the real work to a shared stub.
 
-use std::mem::{self, offset_of};
+use std::mem::offset_of;
 
 use dynasmrt::{DynasmApi, DynasmLabelApi};
-use regalloc2::{Allocation, OperandKind, PReg, RegClass};
+use regalloc2::{Allocation, RegClass};
 
 use super::X64;
 use super::abi::{RAX, RBP, RDX, RSI, RSP};
@@ -14,6 +11,7 @@ use super::assembler::{Flag, Label, Memory, Place, x64};
 use super::emit::{Emitter, place};
 use super::op::Arithmetic;
 use super::stubs::{SAVE_AREA_SIZE, save_area};
+use crate::machine::emit::SlowPath;
 use crate::machine::ir::{Callee, Scalar, Site, Width};
 use crate::machine::layout::SMALL_FRAME_SIZE;
 use crate::machine::selected::{Step, Trap, Word};
@@ -21,48 +19,7 @@ use crate::machine::{Context, Run, WATCHED_OFFSET};
 
 const STACK_LIMIT: i32 = offset_of!(Context, stack_limit) as i32;
 
-pub enum SlowPath<'a> {
-    /// `pending` bytes of the frame are still to be taken from the stack.
-    Poll {
-        pending: i32,
-        site: Site,
-        back: Label,
-    },
-    Refill {
-        class: u32,
-        site: Site,
-        retry: Label,
-    },
-    Remember {
-        object: u8,
-        back: Label,
-    },
-    Trap {
-        trap: &'a Trap,
-        places: &'a [Allocation],
-    },
-    /// A native function has failed.
-    Unwind {
-        site: Site,
-        landing_pad: Option<Label>,
-    },
-    /// Stands in for a lazy callee.
-    Resolve {
-        token: usize,
-    },
-    LandingPad {
-        handler: Label,
-    },
-    Saturate {
-        width: Width,
-        to: u8,
-        from: u8,
-        back: Label,
-    },
-}
-
-impl<'a> Emitter<'a> {
-    /// It keeps every register, since it may come after other code.
+impl Emitter<'_> {
     pub fn prologue(&mut self) {
         let (size, site) = (self.layout.frame_size as i32, self.code.entry_site);
         x64!(self.asm; push rbp; mov rbp, rsp);
@@ -99,8 +56,7 @@ impl<'a> Emitter<'a> {
         x64!(self.asm; ret);
     }
 
-    pub fn call(&mut self, step: &Step<X64>, handler: Option<Label>) {
-        let landing_pad = handler.map(|handler| self.slow_path(SlowPath::LandingPad { handler }));
+    pub fn call(&mut self, step: &Step<X64>, landing_pad: Option<Label>) {
         match *step {
             Step::Call { callee, site, preserves } => {
                 self.save_registers(preserves);
@@ -149,9 +105,7 @@ impl<'a> Emitter<'a> {
             return;
         }
         for (scalar, register, memory) in save_area(RSP, 0) {
-            let place = Allocation::reg(PReg::new(register.into(), scalar.class()));
-            let mut operands = self.operands.iter().zip(self.places);
-            if operands.any(|(operand, &at)| at == place && operand.kind() == OperandKind::Def) {
+            if self.defines(scalar.class(), register) {
                 self.asm.store(scalar, memory, register);
             }
         }
@@ -200,54 +154,34 @@ impl<'a> Emitter<'a> {
         x64!(self.asm; jne =>slow; =>back);
     }
 
-    /// Puts `path` off until after the last block, and gives its label.
-    pub fn slow_path(&mut self, path: SlowPath<'a>) -> Label {
-        let label = self.asm.label();
-        self.slow_paths.push((label, path));
-        label
-    }
-
-    pub fn emit_slow_paths(&mut self) {
-        for (label, path) in mem::take(&mut self.slow_paths) {
-            self.asm.bind(label);
-            match path {
-                SlowPath::Poll { pending, site, back } => {
-                    self.call_hook(self.stubs.poll, pending, site, back);
-                }
-                SlowPath::Refill { class, site, retry } => {
-                    self.call_hook(self.stubs.refill, class as i32, site, retry);
-                }
-                SlowPath::Remember { object, back } => {
-                    x64!(self.asm; push Rq(object));
-                    self.call_address(self.stubs.remember);
-                    self.asm.jump(back);
-                }
-                SlowPath::Trap { trap, places } => self.trap(trap, places),
-                SlowPath::Unwind { site, landing_pad } => {
-                    self.call_address(self.stubs.unwind);
-                    self.mark(site, landing_pad);
-                }
-                SlowPath::Resolve { token } => {
-                    self.asm.constant(RAX, token as u64);
-                    x64!(self.asm; jmp DWORD 0);
-                    self.calls.push((self.asm.offset(), self.stubs.resolve));
-                }
-                SlowPath::LandingPad { handler } => {
-                    self.asm.lea(
-                        Width::W64,
-                        RSP,
-                        Memory::at(RBP, -(self.layout.frame_size as i32)),
-                    );
-                    self.asm.jump(handler);
-                }
-                SlowPath::Saturate { width, to, from, back } => {
-                    self.saturate(width, to, from, back)
-                }
+    pub fn emit_slow_path(&mut self, path: SlowPath<X64>) {
+        match path {
+            SlowPath::Poll { pending, site, back } => {
+                self.call_hook(self.stubs.poll, pending, site, back);
             }
-        }
-        // Even a call that never returns has its return address inside the function.
-        if self.sites.last().is_some_and(|&(address, ..)| address == self.asm.offset()) {
-            x64!(self.asm; ud2);
+            SlowPath::Refill { class, site, retry } => {
+                self.call_hook(self.stubs.refill, class as i32, site, retry);
+            }
+            SlowPath::Remember { object, back } => {
+                x64!(self.asm; push Rq(object));
+                self.call_address(self.stubs.remember);
+                self.asm.jump(back);
+            }
+            SlowPath::Trap { trap, places } => self.trap(trap, places),
+            SlowPath::Unwind { site, landing_pad } => {
+                self.call_address(self.stubs.unwind);
+                self.mark(site, landing_pad);
+            }
+            SlowPath::Resolve { token } => {
+                self.asm.constant(RAX, token as u64);
+                x64!(self.asm; jmp DWORD 0);
+                self.link_to(self.stubs.resolve);
+            }
+            SlowPath::LandingPad { handler } => {
+                self.asm.lea(Width::W64, RSP, Memory::at(RBP, -(self.layout.frame_size as i32)));
+                self.asm.jump(handler);
+            }
+            SlowPath::Detour(saturate) => self.saturate(saturate),
         }
     }
 
@@ -294,14 +228,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The distance is filled in once this code has an address.
     fn call_address(&mut self, address: usize) {
         x64!(self.asm; call DWORD 0);
-        self.calls.push((self.asm.offset(), address));
-    }
-
-    /// Records the return address of the call just emitted.
-    fn mark(&mut self, site: Site, landing_pad: Option<Label>) {
-        self.sites.push((self.asm.offset(), site, landing_pad));
+        self.link_to(address);
     }
 }

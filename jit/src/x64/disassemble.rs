@@ -1,18 +1,23 @@
 //! Code as text, by a decoder that shares nothing with the assembler.
 
-use std::fmt::Write;
-
+use regalloc2::{PReg, RegClass};
 use yaxpeax_arch::LengthedInstruction;
-use yaxpeax_x86::amd64::{InstDecoder, Instruction, Operand};
+use yaxpeax_x86::amd64::{InstDecoder, Instruction, Operand, RegSpec};
 
-/// One instruction a line, after its offset. A jump within the code shows its target's offset.
-pub fn listing(bytes: &[u8]) -> String {
+use crate::machine::target::Decoded;
+
+pub fn register_name(register: PReg) -> String {
+    let spec = if register.class() == RegClass::Int { RegSpec::q } else { RegSpec::xmm };
+    spec(register.hw_enc() as u8).name().into()
+}
+
+pub fn decode(bytes: &[u8]) -> Vec<Decoded> {
     let decoder = InstDecoder::default();
-    let mut text = String::new();
+    let mut insts = Vec::new();
     let mut offset = 0;
     while offset < bytes.len() {
         let start = offset;
-        let line = match decoder.decode_slice(&bytes[offset..]) {
+        let text = match decoder.decode_slice(&bytes[offset..]) {
             Ok(inst) => {
                 offset += inst.len().to_const() as usize;
                 match distance(&inst).and_then(|distance| offset.checked_add_signed(distance)) {
@@ -27,9 +32,9 @@ pub fn listing(bytes: &[u8]) -> String {
                 format!("db {:#x}", bytes[start])
             }
         };
-        writeln!(text, "{start:5x}:  {line}").expect("a string takes any text");
+        insts.push(Decoded { bytes: start..offset, text });
     }
-    text
+    insts
 }
 
 /// How far a direct jump or call goes.

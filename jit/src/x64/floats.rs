@@ -8,8 +8,8 @@ use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::abi::FLOAT_SCRATCH;
 use super::assembler::{Label, Place, x64};
-use super::calls::SlowPath;
 use super::emit::Emitter;
+use crate::machine::emit::SlowPath;
 use crate::machine::ir::{FloatUnaryOp, Scalar, Width};
 use crate::machine::selected::Slot;
 
@@ -18,6 +18,14 @@ const NEAREST: i8 = 8;
 const DOWN: i8 = 9;
 const UP: i8 = 10;
 const TOWARDS_ZERO: i8 = 11;
+
+/// The slow path that corrects the least integer in `to`, unless `from` is negative.
+pub struct Saturate {
+    width: Width,
+    to: u8,
+    from: u8,
+    back: Label,
+}
 
 impl Emitter<'_> {
     pub fn float_constant(&mut self, to: Slot, bits: u64) {
@@ -72,10 +80,10 @@ impl Emitter<'_> {
         let sign: u64 = if width == Width::W32 { 1 << 31 } else { 1 << 63 };
         let flips = op == FloatUnaryOp::Neg;
         let mask = self.asm.pooled(16, if flips { sign } else { sign - 1 });
-        if !self.features.avx {
+        if !self.target.features.avx {
             self.copy_float(to, a);
         }
-        match (flips, self.features.avx) {
+        match (flips, self.target.features.avx) {
             (true, true) => x64!(self.asm; vxorps Rx(to), Rx(a), [=>mask]),
             (false, true) => x64!(self.asm; vandps Rx(to), Rx(a), [=>mask]),
             (true, false) => x64!(self.asm; xorps Rx(to), [=>mask]),
@@ -84,10 +92,10 @@ impl Emitter<'_> {
     }
 
     fn square_root(&mut self, width: Width, to: u8, a: u8) {
-        if !self.features.avx {
+        if !self.target.features.avx {
             self.copy_float(to, a);
         }
-        match (width, self.features.avx) {
+        match (width, self.target.features.avx) {
             (Width::W32, true) => x64!(self.asm; vsqrtss Rx(to), Rx(a), Rx(a)),
             (Width::W64, true) => x64!(self.asm; vsqrtsd Rx(to), Rx(a), Rx(a)),
             (Width::W32, false) => x64!(self.asm; sqrtss Rx(to), Rx(to)),
@@ -110,12 +118,11 @@ impl Emitter<'_> {
         }
         // What does not fit gives the least integer, from which alone subtracting one overflows.
         let back = self.asm.label();
-        let saturate = self.slow_path(SlowPath::Saturate { width, to, from: a, back });
+        let saturate = self.slow_path(SlowPath::Detour(Saturate { width, to, from: a, back }));
         x64!(self.asm; cmp Rq(to), 1; jo =>saturate; =>back);
     }
 
-    /// Corrects the least integer in `to`, unless `from` is negative.
-    pub fn saturate(&mut self, width: Width, to: u8, from: u8, back: Label) {
+    pub fn saturate(&mut self, Saturate { width, to, from, back }: Saturate) {
         x64!(self.asm; xorps Rx(FLOAT_SCRATCH), Rx(FLOAT_SCRATCH));
         self.asm.float_compare(width, FLOAT_SCRATCH, Place::Register(from));
         x64!(self.asm

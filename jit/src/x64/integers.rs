@@ -74,7 +74,7 @@ impl Emitter<'_> {
 
     pub fn unary(&mut self, op: UnaryOp, width: Width, to: Slot, a: Slot) {
         let (to, a) = (self.register(to), self.register(a));
-        let counts_zeros = self.features.bit_manipulation;
+        let counts_zeros = self.target.features.bit_manipulation;
         match op {
             UnaryOp::Neg => sized!(self.asm, width; neg R(to)),
             UnaryOp::Not => sized!(self.asm, width; not R(to)),

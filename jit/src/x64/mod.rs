@@ -18,13 +18,11 @@ mod tests;
 
 use std::io;
 
-use regalloc2::{MachineEnv, Output};
+use regalloc2::{MachineEnv, PReg};
 
 use crate::machine::ir::{Condition, Inst};
-use crate::machine::layout::Layout;
 use crate::machine::select::Selector;
-use crate::machine::selected::Selected;
-use crate::machine::target::{Assembly, Convention, Stubs, Target};
+use crate::machine::target::{Convention, Decoded, Stubs, Target};
 
 /// The optional extensions that code may use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,6 +59,11 @@ impl X64 {
     pub fn new(features: Features) -> X64 {
         X64 { features, registers: abi::registers() }
     }
+
+    /// For a processor with every extension.
+    pub fn recent() -> X64 {
+        X64::new(Features { avx: true, bit_manipulation: true })
+    }
 }
 
 impl Target for X64 {
@@ -80,6 +83,10 @@ impl Target for X64 {
         &self.registers
     }
 
+    fn register_name(register: PReg) -> String {
+        disassemble::register_name(register)
+    }
+
     fn may_fold(selector: &Selector<X64>, inst: &Inst) -> bool {
         selector.may_fold(inst)
     }
@@ -92,16 +99,6 @@ impl Target for X64 {
         selector.compare(condition)
     }
 
-    fn emit(
-        &self,
-        code: &Selected<X64>,
-        allocation: &Output,
-        layout: &Layout,
-        stubs: &Stubs,
-    ) -> Assembly {
-        emit::emit(self.features, code, allocation, layout, stubs)
-    }
-
     fn stubs(&self, address: usize) -> (Vec<u8>, Stubs) {
         stubs::assemble(address)
     }
@@ -111,7 +108,7 @@ impl Target for X64 {
         distance.expect("a callee lies in the same code memory").to_le_bytes()
     }
 
-    fn disassemble(bytes: &[u8]) -> String {
-        disassemble::listing(bytes)
+    fn disassemble(bytes: &[u8]) -> Vec<Decoded> {
+        disassemble::decode(bytes)
     }
 }

@@ -71,7 +71,10 @@ impl Selector<'_, X64> {
             }
             Inst::WriteBarrier { object } => Op::WriteBarrier { object: self.read(object) },
             Inst::Poll { site } => Op::Poll { site },
-            Inst::Guard { .. } | Inst::Call { .. } | Inst::Native { .. } => {
+            Inst::Position { .. }
+            | Inst::Guard { .. }
+            | Inst::Call { .. }
+            | Inst::Native { .. } => {
                 unreachable!("the driver selects calls")
             }
         };

@@ -42,7 +42,7 @@ pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
         save: at(save),
         restore: at(restore),
     };
-    (asm.finish().0, stubs)
+    (asm.finish().expect("the stubs are small").0, stubs)
 }
 
 /// Gives its entry, its return address and its landing pad.

@@ -5,6 +5,7 @@ use yaxpeax_x86::amd64::{InstDecoder, Operand, RegSpec};
 
 use super::abi::RSP;
 use super::assembler::{Assembler, Flag, Memory, Place};
+use super::disassemble::decode;
 use super::op::Arithmetic::{self, *};
 use crate::machine::ir::Scalar::{self, *};
 use crate::machine::ir::{FloatBinaryOp, Width};
@@ -67,7 +68,7 @@ fn places() -> Vec<(u8, Place)> {
 fn check(emit: impl FnOnce(&mut Assembler), mnemonic: &str, expected: &[String]) {
     let mut asm = Assembler::new(16);
     emit(&mut asm);
-    let (bytes, _) = asm.finish();
+    let (bytes, _) = asm.finish().unwrap();
     let inst = InstDecoder::default().decode_slice(&bytes).unwrap();
     let size = inst.mem_size().and_then(|size| size.bytes_size());
     let size = size.filter(|_| mnemonic != "lea").map_or(String::new(), |size| size.to_string());
@@ -211,9 +212,9 @@ fn conditions_and_the_reach_of_short_jumps() {
             let top = asm.here();
             asm.buffer.extend(vec![0x90u8; distance]);
             asm.jump_if(flag, top);
-            let (bytes, _) = asm.finish();
+            let (bytes, _) = asm.finish().unwrap();
             assert_eq!(bytes.len(), distance + length);
-            assert!(super::disassemble::listing(&bytes).ends_with(&format!("j{name} 0x0\n")));
+            assert!(decode(&bytes).last().unwrap().text == format!("j{name} 0x0"));
         }
     }
 }
@@ -224,8 +225,8 @@ fn padding_does_nothing() {
         let mut asm = Assembler::new(32);
         asm.buffer.extend(vec![0x90u8; start]);
         asm.align(32);
-        let (bytes, _) = asm.finish();
+        let (bytes, _) = asm.finish().unwrap();
         assert_eq!(bytes.len(), 32);
-        assert!(super::disassemble::listing(&bytes).lines().all(|line| line.contains(":  nop")));
+        assert!(decode(&bytes).iter().all(|inst| inst.text.starts_with("nop")));
     }
 }

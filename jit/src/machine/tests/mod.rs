@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod calls;
+mod listings;
 mod model;
 mod quality;
 mod random;

@@ -4,7 +4,7 @@ use RegClass::{Float, Int};
 
 use super::*;
 
-fn fibonacci() -> Function {
+pub fn fibonacci() -> Function {
     let (mut builder, n) = Builder::new();
     let (join, result) = builder.block(&[Int]);
     let recurse = builder.branch(test(IntTest::Lt, n, Source::Imm(2)));
@@ -22,7 +22,7 @@ fn fibonacci() -> Function {
 }
 
 /// Adds up half of each float of an array that begins with its length, as a naive front would.
-fn sum_of_halves() -> Function {
+pub fn sum_of_halves() -> Function {
     let (mut builder, array) = Builder::new();
     let (head, state) = builder.block(&[Int, Float, Int]);
     let (index, sum, unused) = (state[0], state[1], state[2]);
