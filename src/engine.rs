@@ -2,10 +2,11 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use philia_ir::Module;
 use philia_ir::passes::Level;
-use philia_jit::{Execution, Options, Root, Runtime};
+use philia_jit::{Execution, InterruptHandle, Options, Root, Runtime};
 
 use crate::error::{Error, ErrorKind};
 use crate::statements;
@@ -34,6 +35,18 @@ impl Builder {
     /// Collects garbage at nearly every chance, to test the collector.
     pub fn gc_stress(mut self, is_on: bool) -> Builder {
         self.options.gc_stress = is_on;
+        self
+    }
+
+    /// Ends a run whose live data outgrows this many bytes.
+    pub fn memory_limit(mut self, bytes: usize) -> Builder {
+        self.options.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Ends each run, evaluation or call that takes longer than this.
+    pub fn time_limit(mut self, limit: Duration) -> Builder {
+        self.options.time_limit = Some(limit);
         self
     }
 
@@ -91,6 +104,13 @@ impl Engine {
 
     pub fn builder() -> Builder {
         Builder::default()
+    }
+
+    /// A handle with which another thread, or a signal handler, stops the run that is under way.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        self.runtime
+            .as_ref()
+            .map_or_else(|_| InterruptHandle::detached(), |it| it.interrupt_handle())
     }
 
     /// Runs source text in `Main`.

@@ -27,6 +27,12 @@ pub enum ErrorKind {
     Exit(i32),
     /// The source cannot be read, or the system denies the engine what it needs.
     Io,
+    /// An [`InterruptHandle`](crate::InterruptHandle) stopped the run.
+    Interrupted,
+    /// The run took longer than the engine's time limit.
+    TimeLimit,
+    /// The script's data outgrew the engine's memory limit.
+    MemoryLimit,
     /// A fault in Philia.
     Internal,
 }
@@ -92,6 +98,9 @@ impl Error {
                 ErrorKind::Unsupported,
                 format!("unsupported: {feature} is outside Philia's subset of Julia"),
             ),
+            Cause::Interrupt => (ErrorKind::Interrupted, runtime.describe(&failure.cause)),
+            Cause::TimeLimit => (ErrorKind::TimeLimit, runtime.describe(&failure.cause)),
+            Cause::MemoryLimit => (ErrorKind::MemoryLimit, runtime.describe(&failure.cause)),
             cause => (ErrorKind::Internal, format!("internal error: {}", runtime.describe(cause))),
         };
         let sources = runtime.state::<Sources>();

@@ -15,3 +15,4 @@ mod statements;
 pub use engine::{Builder, Engine};
 pub use error::{Error, ErrorKind};
 pub use philia_ir::passes::Level;
+pub use philia_jit::InterruptHandle;

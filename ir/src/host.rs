@@ -33,6 +33,11 @@ pub trait Host {
     /// inferring; it is no answer for types that are all dispatch leaves.
     fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool;
 
+    /// Whether the run is about to be stopped, so that inference should follow no more calls.
+    fn is_hurried(&self) -> bool {
+        false
+    }
+
     fn global(&self, module: Module, name: Symbol) -> Global;
 
     fn native(&self, name: Symbol) -> Option<NativeSignature<'_>>;

@@ -52,10 +52,10 @@ struct Interpreter<'a> {
 
 impl Interpreter<'_> {
     fn run(&self) -> Result<Value, Thrown> {
-        self.runtime.check_stack()?;
         let mut block = Block::ENTRY;
         loop {
-            self.runtime.collect_if_due();
+            self.runtime.poll()?;
+            self.runtime.collect_if_due()?;
             let next = match (self.statements(block)?, self.code[block].terminator) {
                 (Some(handler), _) => handler,
                 (_, Terminator::Goto(next) | Terminator::Catch { next, .. }) => next,

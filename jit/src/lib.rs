@@ -10,5 +10,6 @@ mod select;
 mod x64;
 
 pub use runtime::{
-    Call, Cause, Execution, Failure, Frame, Library, Native, Options, Reply, Root, Runtime, Thrown,
+    Call, Cause, Element, Entry, Execution, Failure, Frame, InterruptHandle, Library, Loans,
+    Native, Options, Reply, Root, Runtime, Thrown, Word,
 };

@@ -1,5 +1,7 @@
 //! The options of the command line, and the engine that they ask for.
 
+use std::time::Duration;
+
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use philia::{Engine, Level};
 
@@ -31,6 +33,16 @@ pub fn command() -> Command {
                 .help("How hard to optimise; 3 is the same as 2"),
             switch("interpret").help("Use the reference interpreter, and compile nothing"),
             switch("gc-stress").help("Collect garbage at nearly every chance"),
+            Arg::new("timeout")
+                .long("timeout")
+                .value_name("SECONDS")
+                .value_parser(seconds)
+                .help("Stop the program after this long"),
+            Arg::new("max-memory")
+                .long("max-memory")
+                .value_name("SIZE")
+                .value_parser(size)
+                .help("Stop the program if its data outgrows SIZE, such as 64M"),
             Arg::new("color")
                 .long("color")
                 .value_name("WHEN")
@@ -48,6 +60,21 @@ pub fn command() -> Command {
                 .trailing_var_arg(true)
                 .help("The program (- for standard input), and then its ARGS"),
         ])
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let limit = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    limit.filter(|it| !it.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let upper = text.to_ascii_uppercase();
+    let text = upper.strip_suffix('B').unwrap_or(&upper);
+    let unit = "KMGT".find(|unit| text.ends_with(unit));
+    let (number, shift) = unit.map_or((text, 0), |at| (&text[..text.len() - 1], 10 * (at + 1)));
+    let bytes = number.parse().ok().map(|number: f64| number * (1u64 << shift) as f64);
+    let bytes = bytes.filter(|bytes| (1.0..usize::MAX as f64).contains(bytes));
+    bytes.map(|bytes| bytes as usize).ok_or("expected a size such as 500K, 64M or 2G")
 }
 
 /// Each -e and -E in order, with whether to print its value.
@@ -71,8 +98,14 @@ pub fn choice<'a>(options: &'a ArgMatches, name: &str) -> &'a str {
 }
 
 pub fn engine(options: &ArgMatches, file: &str, arguments: Vec<String>) -> Engine {
-    let builder =
+    let mut builder =
         Engine::builder().gc_stress(options.get_flag("gc-stress")).program(file, arguments);
+    if let Some(&limit) = options.get_one("timeout") {
+        builder = builder.time_limit(limit);
+    }
+    if let Some(&limit) = options.get_one("max-memory") {
+        builder = builder.memory_limit(limit);
+    }
     match choice(options, "optimize") {
         _ if options.get_flag("interpret") => builder.interpret(),
         "0" => builder.optimize(Level::O0),

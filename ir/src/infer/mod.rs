@@ -225,6 +225,7 @@ impl<'a> Inference<'a> {
             sizes.windows(2).filter(|pair| is_step(&pair[0], &pair[1])).count()
         };
         self.stack.len() >= MAX_DEPTH
+            || (!self.stack.is_empty() && self.host.is_hurried())
             || steps(u32::lt) > MAX_GROWING_RECURSION
             || steps(u32::eq) > MAX_LEVEL_RECURSION
     }

@@ -35,6 +35,7 @@ pub struct InstanceData {
     pub(crate) analysis: RefCell<Option<Analysis>>,
     pub(crate) optimized: OnceCell<Optimized>,
     pub(crate) is_being_optimized: Cell<bool>,
+    pub(super) is_retired: Cell<bool>,
     pub(crate) dependents: Dependents,
 }
 
@@ -69,7 +70,11 @@ impl Program {
         key: InstanceKey,
         world: World,
     ) -> Instance {
-        self.instances.push(Box::new(InstanceData {
+        let instance = self.vacant.borrow_mut().pop().unwrap_or_else(|| {
+            self.instances.push(Box::default());
+            Instance::from_index(self.instances.len() - 1)
+        });
+        self.instances[instance.index()].get_or_init(|| InstanceData {
             method,
             worlds: self.worlds_derived_in(world),
             parameter_types: key.parameters.iter().map(|fact| fact.ty(store)).collect(),
@@ -79,8 +84,9 @@ impl Program {
             optimized: OnceCell::new(),
             is_being_optimized: Cell::new(false),
             dependents: Dependents::default(),
-        }));
-        Instance::from_index(self.instances.len() - 1)
+            is_retired: Cell::new(false),
+        });
+        instance
     }
 
     pub(crate) fn publish_instance(&self, instance: Instance) {

@@ -7,11 +7,12 @@
 mod instance;
 mod lookup;
 mod method;
+mod sweep;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 pub use instance::InstanceData;
@@ -21,7 +22,7 @@ pub use method::Method;
 
 use crate::constant::{Instance, Module, Symbol};
 use crate::host::Host;
-use crate::types::{Flavor, Type, TypeName};
+use crate::types::{Flavor, Store, Type, TypeName};
 
 pub type World = u64;
 
@@ -41,7 +42,8 @@ impl Worlds {
         (self.first..=self.last.get()).contains(&world)
     }
 
-    fn is_open(&self) -> bool {
+    /// Whether no definition has ended it yet.
+    pub fn is_open(&self) -> bool {
         self.last.get() == World::MAX
     }
 }
@@ -73,7 +75,11 @@ pub struct Program {
     tables: RefCell<HashMap<TypeName, Table>>,
     /// Those that hold in the newest world.
     lookups: RefCell<HashMap<Type, Rc<Lookup>>>,
-    instances: elsa::FrozenVec<Box<InstanceData>>,
+    instances: elsa::FrozenVec<Box<OnceCell<InstanceData>>>,
+    vacant: RefCell<Vec<Instance>>,
+    /// Roughly how many methods and instances have ended since the last sweep.
+    garbage: Cell<usize>,
+    kept_worlds: RefCell<HashSet<World>>,
     inferred: RefCell<HashMap<InstanceKey, SmallVec<[Instance; 1]>>>,
     global_readers: RefCell<HashMap<(Module, Symbol), Dependents>>,
 }
@@ -84,7 +90,7 @@ impl Program {
     }
 
     pub fn instance(&self, instance: Instance) -> &InstanceData {
-        &self.instances[instance.index()]
+        self.instances[instance.index()].get().expect("the instance has not been swept")
     }
 
     /// The methods of a function or type that hold in the newest world and are loaded.
@@ -109,8 +115,36 @@ impl Program {
         for old in self.methods_of(method.owner) {
             if old.has_signature(store, signature) {
                 old.worlds.last.set(ending);
+                self.count_garbage();
             }
         }
+        self.end_lookups(store, &method, ending);
+        self.load_method(method);
+    }
+
+    /// Starts a new world without the methods that a source file defined. Closures keep theirs.
+    pub fn remove_methods(&self, store: &Store, file: u32) {
+        let is_its = |method: &&Rc<Method>| {
+            method.code.location.file == file && method.worlds.first > 0 && method.worlds.is_open()
+        };
+        let removed: Vec<_> = self
+            .tables
+            .borrow()
+            .values()
+            .flat_map(|table| &table.methods)
+            .filter(is_its)
+            .cloned()
+            .collect();
+        let ending = self.start_world();
+        for method in removed {
+            method.worlds.last.set(ending);
+            self.count_garbage();
+            self.end_lookups(store, &method, ending);
+        }
+    }
+
+    /// Ends the lookups of the calls that a method fits, and what was inferred from them.
+    fn end_lookups(&self, store: &Store, method: &Method, ending: World) {
         let reaches_subtypes = store.definition(method.owner).flavor == Flavor::Abstract;
         let mut ended = Vec::new();
         let mut check = |table: &mut Table| {
@@ -129,7 +163,6 @@ impl Program {
             check(table);
         }
         self.end_instances(ended, ending);
-        self.load_method(method);
     }
 
     /// Starts a new world if code was inferred from what a global name meant until now.
@@ -160,6 +193,7 @@ impl Program {
             let instance = self.instance(instance);
             if instance.worlds.is_open() {
                 instance.worlds.last.set(last);
+                self.count_garbage();
                 pending.append(&mut instance.dependents.0.borrow_mut());
             }
         }

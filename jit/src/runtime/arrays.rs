@@ -6,6 +6,7 @@ use philia_ir::types::TypeName;
 use super::Runtime;
 use super::errors::Thrown;
 use super::layout::Shape;
+use super::loans::{ACCESS_OFFSET, Access};
 use super::value::{Value, array, buffer};
 
 /// The capacity of a vector's first buffer.
@@ -36,13 +37,17 @@ impl Runtime {
 
     pub(crate) fn array(&self, object: Value) -> Result<Array<'_>, Thrown> {
         match self.array_type(object.ty()) {
-            Some((element, rank)) => Ok(Array { runtime: self, object, element, rank }),
+            Some((element, rank)) => {
+                self.check_access(object, Access::Read)?;
+                Ok(Array { runtime: self, object, element, rank })
+            }
             None => Err(self.type_error("array", Type::ARRAY, object)),
         }
     }
 
     pub(crate) fn vector(&self, object: Value) -> Result<Array<'_>, Thrown> {
         let vector = self.array(object)?;
+        self.check_access(object, Access::Resize)?;
         if vector.rank == 1 {
             Ok(vector)
         } else {
@@ -113,6 +118,11 @@ impl Array<'_> {
         unsafe { Value::from_address(self.get(array::BUFFER)) }
     }
 
+    fn is_read_only(self) -> bool {
+        // SAFETY: the byte lies in the header.
+        unsafe { self.object.read::<u8>(ACCESS_OFFSET) == Access::Read as u8 }
+    }
+
     fn stride(self) -> usize {
         self.element.size as usize
     }
@@ -146,10 +156,10 @@ impl Array<'_> {
     pub fn store(self, index: usize, value: Value) -> Result<(), Thrown> {
         assert!(index < self.length());
         self.runtime.expect("arrayset", self.element.ty, value)?;
-        if let Some(buffer) = self.buffer() {
-            // SAFETY: the element exists, and the value has its type.
-            unsafe { self.runtime.store_in(self.element, buffer, self.place(index), value) };
-        }
+        self.runtime.check_access(self.object, Access::Write)?;
+        let owner = self.buffer().unwrap_or(self.object);
+        // SAFETY: the element exists, and the value has its type.
+        unsafe { self.runtime.store_in(self.element, owner, self.place(index), value) };
         Ok(())
     }
 
@@ -172,12 +182,14 @@ impl Array<'_> {
             return Err(self.runtime.argument_error("the arrays have different element types"));
         }
         let (to, from) = (self.range(at, count)?, source.range(first, count)?);
-        if let Some(buffer) = self.buffer().filter(|_| !to.is_empty()) {
+        self.runtime.check_access(self.object, Access::Write)?;
+        if !to.is_empty() && self.stride() > 0 {
             // SAFETY: both ranges exist and have one shape.
             unsafe {
                 self.place(to.start).copy_from(source.place(from.start), to.len() * self.stride())
             };
-            if self.element.first_reference().is_some() {
+            if let Some(buffer) = self.buffer().filter(|_| self.element.first_reference().is_some())
+            {
                 self.runtime.heap.write_barrier(buffer);
             }
         }
@@ -191,6 +203,11 @@ impl Array<'_> {
         }
         Ok(match self.length() {
             0 => access(&mut []),
+            // What is lent for reading is handed on as a copy, which takes any writes.
+            length if self.is_read_only() => {
+                // SAFETY: the host has lent this many bytes.
+                access(&mut unsafe { std::slice::from_raw_parts(self.place(0), length) }.to_vec())
+            }
             // SAFETY: the buffer holds this many bytes, and no script runs meanwhile.
             length => access(unsafe { std::slice::from_raw_parts_mut(self.place(0), length) }),
         })
@@ -198,6 +215,7 @@ impl Array<'_> {
 
     /// Another array over the same elements.
     pub fn reshape(self, ty: Type, sizes: &[i64]) -> Result<Value, Thrown> {
+        self.runtime.check_access(self.object, Access::Resize)?;
         let (new, length) = self.runtime.array_without_elements(ty, sizes)?;
         if new.element.ty != self.element.ty || length != self.length() {
             return Err(self.runtime.argument_error("the new shape does not fit the elements"));
@@ -218,8 +236,12 @@ impl Array<'_> {
         if count > 0 && self.stride() > 0 {
             let size =
                 count.saturating_mul(self.stride()).saturating_add(buffer::ELEMENTS as usize);
-            let new = (runtime.try_allocate(Type::BUFFER, size))
-                .ok_or_else(|| runtime.throw_new(Type::OUT_OF_MEMORY_ERROR, &[]))?;
+            let new = runtime
+                .heap
+                .allows(size)
+                .then(|| runtime.try_allocate(Type::BUFFER, size))
+                .flatten()
+                .ok_or_else(|| runtime.out_of_memory())?;
             // SAFETY: the new buffer has its two words and room for the elements.
             let data = unsafe {
                 new.write(buffer::ELEMENT_TYPE, self.element.ty.index());

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use philia_ir::passes::{self, Level};
 use philia_ir::{Const, IRCode, Instance, Location, Op, Operand, Statement, Terminator, Type};
 
@@ -15,8 +15,9 @@ use crate::select::{Convention, select};
 
 struct Compiled {
     code: Code,
-    /// `None` for an adapter, which is no frame of the program.
-    instance: Option<Instance>,
+    instance: Instance,
+    /// An adapter is no frame of the program.
+    is_adapter: bool,
     /// By site.
     locations: Vec<Location>,
     /// The code holds their addresses.
@@ -28,9 +29,19 @@ struct Compiled {
 pub struct CodeTable {
     by_address: RefCell<BTreeMap<usize, Compiled>>,
     entries: RefCell<HashMap<Instance, usize>>,
+    /// The adapters for hosts, by instance, argument types and result type.
+    word_adapters: RefCell<HashMap<(Instance, Type, Type), usize>>,
 }
 
 impl CodeTable {
+    /// Takes out the code of these instances.
+    pub fn remove(&self, dead: &HashSet<Instance>) -> Vec<Code> {
+        self.entries.borrow_mut().retain(|instance, _| !dead.contains(instance));
+        self.word_adapters.borrow_mut().retain(|(instance, ..), _| !dead.contains(instance));
+        let mut table = self.by_address.borrow_mut();
+        table.extract_if(.., |_, it| dead.contains(&it.instance)).map(|(_, it)| it.code).collect()
+    }
+
     pub fn entry(&self, instance: Instance) -> Option<usize> {
         self.entries.borrow().get(&instance).copied()
     }
@@ -43,7 +54,7 @@ impl CodeTable {
         let site = &sites[sites.binary_search_by_key(&address, |site| site.address).ok()?];
         let location = compiled.locations[site.site.0 as usize];
         Some((
-            compiled.instance.map(|instance| Place::Compiled(instance, location)),
+            (!compiled.is_adapter).then_some(Place::Compiled(compiled.instance, location)),
             site.landing_pad,
         ))
     }
@@ -67,7 +78,7 @@ impl Runtime {
             observer(self, code);
         }
         let effort = if self.level() == Level::O0 { Effort::Quick } else { Effort::Full };
-        let entry = self.assemble(code, Convention::Unboxed(instance), effort)?;
+        let entry = self.assemble(code, instance, Convention::Unboxed(instance), effort)?;
         self.code.entries.borrow_mut().insert(instance, entry);
         Ok(entry)
     }
@@ -80,6 +91,44 @@ impl Runtime {
         spread: Option<&[Type]>,
     ) -> Result<usize, Thrown> {
         self.compile(instance)?;
+        self.assemble(&self.adapter(instance, spread), instance, Convention::Boxed, Effort::Quick)
+    }
+
+    /// As `compile_adapter`, but the array and the result hold numbers by their bits.
+    pub(super) fn compile_word_adapter(
+        &self,
+        instance: Instance,
+        types: &[Type],
+        result: Type,
+    ) -> Result<usize, Thrown> {
+        let key = (instance, self.store.tuple(types), result);
+        if let Some(&known) = self.code.word_adapters.borrow().get(&key) {
+            return Ok(known);
+        }
+        self.compile(instance)?;
+        let mut code = self.adapter(instance, Some(types));
+        code.return_type = result;
+        let entry = self.assemble(&code, instance, Convention::Words, Effort::Full)?;
+        self.code.word_adapters.borrow_mut().insert(key, entry);
+        Ok(entry)
+    }
+
+    /// Compiles all that an instance calls directly, and what that calls.
+    pub(super) fn compile_ahead(&self, instance: Instance) -> Result<(), Thrown> {
+        let (mut pending, mut seen) = (vec![instance], HashSet::new());
+        while let Some(instance) = pending.pop() {
+            self.poll()?;
+            self.compile(instance)?;
+            for statement in passes::optimize(self, instance, self.level()).placed() {
+                if let Some(&Operand::Const(Const::Instance(callee))) = statement.operands.first() {
+                    pending.extend(seen.insert(callee).then_some(callee));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn adapter(&self, instance: Instance, spread: Option<&[Type]>) -> IRCode {
         let data = self.program.instance(instance);
         let location = data.method.code.location;
         let mut code = IRCode::new(data.method.code.name, 0, location);
@@ -101,12 +150,13 @@ impl Runtime {
         let call =
             Statement::new(Op::Invoke, operands, location).typed(data.return_type(&self.store));
         code[entry].terminator = Terminator::Return(code.push(entry, call).into());
-        self.assemble(&code, Convention::Boxed, Effort::Quick)
+        code
     }
 
     fn assemble(
         &self,
         code: &IRCode,
+        instance: Instance,
         convention: Convention,
         effort: Effort,
     ) -> Result<usize, Thrown> {
@@ -120,11 +170,10 @@ impl Runtime {
             .compile(&mut selected.function, effort)
             .map_err(|error| too_much(&error))?;
         let (entry, start) = (code.entry, code.range.start);
-        let instance =
-            if let Convention::Unboxed(instance) = convention { Some(instance) } else { None };
         let compiled = Compiled {
             code,
             instance,
+            is_adapter: convention != Convention::Unboxed(instance),
             locations: selected.locations,
             _fallbacks: selected.fallbacks,
         };

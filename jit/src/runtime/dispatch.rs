@@ -6,7 +6,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use philia_ir::program::{Lookup, MethodMatch, lookup};
 use philia_ir::{Instance, Type, infer};
 use smallvec::SmallVec;
@@ -47,6 +47,15 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
+    /// Drops what leads to these instances, or to a lookup that a definition has ended.
+    pub fn forget(&self, dead: &HashSet<Instance>) {
+        self.targets.borrow_mut().retain(|_, target| {
+            target.lookup.worlds.is_open()
+                && target.compiled.get().is_none_or(|(instance, _)| !dead.contains(&instance))
+        });
+        self.cache.get().into_iter().flatten().for_each(|line| line.site.set(0));
+    }
+
     pub fn cache(&self) -> &[CacheLine] {
         self.cache.get_or_init(|| (0..CACHE_LINES).map(|_| CacheLine::default()).collect())
     }
@@ -77,7 +86,7 @@ impl Runtime {
 
     /// Runs code that takes boxed arguments of the types that these have.
     pub(crate) fn enter(&self, entry: usize, arguments: &[Value]) -> Result<Value, Thrown> {
-        self.check_stack()?;
+        self.poll()?;
         // SAFETY: the code was compiled for these arguments, and gives a boxed value.
         let result = self.rooted(arguments, || unsafe {
             Value::from_address(self.machine.enter(

@@ -9,6 +9,7 @@ use philia_ir::{Const, Instance, Op, Type};
 
 use super::dispatch::CacheLine;
 use super::errors::{Cause, Thrown};
+use super::limits::Shared;
 use super::value::Value;
 use super::{Native, Runtime, Values};
 use crate::machine::{Context, Frame, Hooks};
@@ -23,20 +24,28 @@ pub struct Fallback {
     pub result: Type,
 }
 
+/// # Safety
+/// `context` is that of a runtime that is running.
+unsafe fn runtime_of<'a>(context: *const Context) -> &'a Runtime {
+    // SAFETY: the context is the first field of what is shared, where each run notes its runtime.
+    unsafe { &*(*context.cast::<Shared>()).runtime.get() }
+}
+
 /// Runs `work`, and says whether it succeeded. A panic must not unwind into compiled frames.
 ///
 /// # Safety
-/// `context` is the first field of a live runtime.
+/// `context` is that of a runtime that is running.
 unsafe fn with_runtime(
     context: *const Context,
     work: impl FnOnce(&Runtime) -> Result<(), Thrown>,
 ) -> bool {
     // SAFETY: by the caller's promise.
-    let runtime = unsafe { &*context.cast::<Runtime>() };
+    let runtime = unsafe { runtime_of(context) };
     runtime.without_panic(|| work(runtime)).is_ok()
 }
 
 impl Runtime {
+    #[inline]
     pub(crate) fn without_panic<R>(
         &self,
         work: impl FnOnce() -> Result<R, Thrown>,
@@ -54,7 +63,7 @@ pub unsafe extern "C" fn fallback(context: *const Context, data: usize, words: *
     // SAFETY: see the module's comment. The frame has a word for each leaf.
     unsafe {
         with_runtime(context, |runtime| {
-            runtime.collect_if_due();
+            runtime.collect_if_due()?;
             let statement = &*(data as *const Fallback);
             let mut next = words;
             let operands = statement.operands.iter().map(|operand| match *operand {
@@ -91,7 +100,7 @@ pub unsafe extern "C" fn native<const IS_LEAF: bool>(
     unsafe {
         with_runtime(context, |runtime| {
             if !IS_LEAF {
-                runtime.collect_if_due();
+                runtime.collect_if_due()?;
             }
             let native = &*(data as *const Native);
             let result = native.invoke(
@@ -111,7 +120,7 @@ pub unsafe extern "C" fn new_array(context: *const Context, data: usize, words: 
     // SAFETY: see the module's comment.
     unsafe {
         with_runtime(context, |runtime| {
-            runtime.collect_if_due();
+            runtime.collect_if_due()?;
             let ty = Type::from_index(data);
             let rank = runtime.array_type(ty).map_or(0, |(_, rank)| rank);
             let array = runtime.new_array(ty, std::slice::from_raw_parts(words.cast(), rank))?;
@@ -159,14 +168,14 @@ pub unsafe extern "C" fn dispatch(context: *const Context, data: usize, words: *
 
 unsafe extern "C" fn poll(context: *const Context, stack_pointer: usize) -> bool {
     // SAFETY: see the module's comment.
-    unsafe { with_runtime(context, |runtime| runtime.check_stack_at(stack_pointer)) }
+    unsafe { with_runtime(context, |runtime| runtime.poll_at(stack_pointer)) }
 }
 
 unsafe extern "C" fn refill(context: *const Context, class: usize) -> bool {
     // SAFETY: see the module's comment.
     unsafe {
         with_runtime(context, |runtime| {
-            runtime.collect_if_due();
+            runtime.collect_if_due()?;
             runtime.refill(class);
             Ok(())
         })
@@ -208,7 +217,7 @@ unsafe extern "C" fn resolve(context: *const Context, token: usize, from: usize)
 
 unsafe extern "C" fn unwind(context: *const Context, mut at: Frame) -> Frame {
     // SAFETY: see the module's comment.
-    let runtime = unsafe { &*context.cast::<Runtime>() };
+    let runtime = unsafe { runtime_of(context) };
     let is_catchable = runtime.is_catchable();
     loop {
         if let Some(address) = runtime.machine.boundary(at.address) {

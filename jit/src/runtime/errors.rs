@@ -28,6 +28,9 @@ pub enum Cause {
     /// The program used this feature, which lies outside the subset.
     Refusal(String),
     Exit(i32),
+    Interrupt,
+    TimeLimit,
+    MemoryLimit,
     /// A fault or a limit of the compiler or the runtime.
     Internal(String),
 }
@@ -129,6 +132,13 @@ impl Runtime {
         Failure { cause, backtrace }
     }
 
+    pub(crate) fn out_of_memory(&self) -> Thrown {
+        match self.options.memory_limit {
+            Some(_) => self.halt(Cause::MemoryLimit),
+            None => self.throw_new(Type::OUT_OF_MEMORY_ERROR, &[]),
+        }
+    }
+
     pub(crate) fn refuse(&self, feature: String) -> Thrown {
         self.halt(Cause::Refusal(feature))
     }
@@ -215,6 +225,9 @@ impl Runtime {
             }
             Cause::Refusal(text) | Cause::Internal(text) => text.clone(),
             Cause::Exit(status) => format!("exit({status})"),
+            Cause::Interrupt => "interrupted".into(),
+            Cause::TimeLimit => "the time limit was reached".into(),
+            Cause::MemoryLimit => "the memory limit was reached".into(),
         }
     }
 }

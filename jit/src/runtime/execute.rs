@@ -101,14 +101,7 @@ impl Runtime {
             Op::Apply => {
                 let mut arguments = Values::from_slice(&operands[..1]);
                 for &group in &operands[1..] {
-                    if let Kind::Tuple(_) = self.store.kind(group.ty()) {
-                        arguments.extend(self.elements("apply", group)?);
-                        continue;
-                    }
-                    let array = self.array(group)?;
-                    for index in 0..array.length() {
-                        arguments.push(self.assigned(array.load(index))?);
-                    }
+                    arguments.extend(self.spread(group)?);
                 }
                 self.call_values(&arguments)
             }
@@ -127,6 +120,15 @@ impl Runtime {
             }
             _ => Err(self.misplaced(op)),
         }
+    }
+
+    /// The elements of a tuple or an `Array`.
+    pub(super) fn spread(&self, group: Value) -> Result<Values, Thrown> {
+        if let Kind::Tuple(_) = self.store.kind(group.ty()) {
+            return self.elements("apply", group);
+        }
+        let array = self.array(group)?;
+        (0..array.length()).map(|index| self.assigned(array.load(index))).collect()
     }
 
     fn assigned(&self, value: Option<Value>) -> Outcome {

@@ -73,6 +73,10 @@ impl Globals {
         &self.bindings[number]
     }
 
+    pub fn deferred_files(&self) -> Vec<u32> {
+        self.deferred.borrow().values().map(|code| code.location.file).collect()
+    }
+
     fn namespace<R>(&self, module: Module, access: impl FnOnce(&mut Namespace) -> R) -> R {
         access(self.namespaces.borrow_mut().entry(module).or_default())
     }
@@ -104,12 +108,22 @@ impl Runtime {
 
     /// A new module, bound to `name` in `parent` and in itself.
     pub fn add_module(&self, parent: Module, name: Symbol) -> Module {
+        let module = self.add_unbound_module(parent, name);
+        self.bind_constant(parent, name, Const::Module(module));
+        module
+    }
+
+    /// Makes `name` this constant, whatever it was.
+    pub fn bind_constant(&self, module: Module, name: Symbol, constant: Const) {
+        self.bind(self.globals.own(module, name), State::Constant(constant));
+    }
+
+    /// A new module that `parent` does not know yet.
+    pub fn add_unbound_module(&self, parent: Module, name: Symbol) -> Module {
         let module = self.store.new_module(name, parent);
         let is_library = self.globals.is_library(parent);
         self.globals.namespace(module, |it| it.is_library = is_library);
-        for home in [parent, module] {
-            self.bind(self.globals.own(home, name), State::Constant(Const::Module(module)));
-        }
+        self.bind_constant(module, name, Const::Module(module));
         self.export(module, name);
         module
     }

@@ -37,6 +37,10 @@ impl Host for Runtime {
         &self.program
     }
 
+    fn is_hurried(&self) -> bool {
+        self.reason_to_stop().is_some()
+    }
+
     fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool {
         self.library.load_methods(self, owner, call)
     }

@@ -8,28 +8,37 @@ mod boxing;
 mod compile;
 mod constants;
 pub(crate) mod dispatch;
+mod embedding;
 pub(crate) mod entries;
 mod errors;
 mod execute;
+mod foreign;
 pub(crate) mod globals;
 pub(crate) mod heap;
 mod host;
 pub(crate) mod layout;
+mod limits;
+pub(crate) mod loans;
 mod native;
 mod natives;
 mod objects;
+mod reclaim;
 mod roots;
 pub(crate) mod value;
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::io;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::time::Duration;
 
+pub use embedding::{Entry, Word};
 pub(crate) use errors::Place;
 pub use errors::{Cause, Failure, Frame, Thrown};
 use hashbrown::HashMap;
 pub use host::Library;
+pub use limits::InterruptHandle;
+pub use loans::{Element, Loans};
 pub use native::{Call, Native, Reply};
 use philia_ir::passes::Level;
 use philia_ir::program::{Method, Program};
@@ -65,20 +74,30 @@ pub struct Options {
     pub execution: Execution,
     /// Collect at nearly every chance, to test the collector.
     pub gc_stress: bool,
+    /// For each run.
+    pub time_limit: Option<Duration>,
+    /// In bytes of heap.
+    pub memory_limit: Option<usize>,
+    /// Whether the host may lend vectors, which costs compiled code a check on each store.
+    pub lends: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { execution: Execution::Compiled(Level::default()), gc_stress: false }
+        Options {
+            execution: Execution::Compiled(Level::default()),
+            gc_stress: false,
+            time_limit: None,
+            memory_limit: None,
+            lends: false,
+        }
     }
 }
 
 type Observer = Box<dyn Fn(&Runtime, &IRCode)>;
 
-#[repr(C)]
 pub struct Runtime {
-    /// First, so that compiled code's pointer to it is one to the runtime.
-    pub(crate) context: Context,
+    pub(crate) context: Arc<limits::Shared>,
     pub(crate) store: Store,
     pub(crate) program: Program,
     pub(crate) layouts: layout::Layouts,
@@ -87,7 +106,7 @@ pub struct Runtime {
     pub(crate) code: compile::CodeTable,
     /// The interpreter's values, and arguments on their way to other code.
     pub(crate) frames: RefCell<Vec<Value>>,
-    options: Options,
+    pub(crate) options: Options,
     library: Box<dyn Library>,
     machine: Machine,
     stack: Stack,
@@ -100,7 +119,13 @@ pub struct Runtime {
     observer: RefCell<Option<Observer>>,
     /// Methods that are defined now have always been there.
     is_loading: Cell<bool>,
-    is_running: Cell<bool>,
+    /// The stack limit that holds while nothing is asking the run to stop.
+    stack_end: Cell<usize>,
+    is_shielded: Cell<bool>,
+    foreign: foreign::Foreign,
+    pins: reclaim::Pins,
+    closures: elsa::FrozenVec<Box<native::Owned>>,
+    _watchdog: Option<limits::Watchdog>,
 }
 
 impl Runtime {
@@ -111,8 +136,13 @@ impl Runtime {
         } else {
             COMPILED_STACK
         };
+        let context = limits::Shared::new(Context::new(entries::HOOKS));
         let runtime = Runtime {
-            context: Context::new(entries::HOOKS),
+            _watchdog: options
+                .time_limit
+                .map(|limit| limits::Watchdog::start(&context, limit))
+                .transpose()?,
+            context,
             store: Store::new(),
             program: Program::default(),
             layouts: Default::default(),
@@ -124,7 +154,7 @@ impl Runtime {
             library,
             machine: Machine::new()?,
             stack: Stack::new(depth + COMPILER_STACK + NATIVE_STACK)?,
-            heap: heap::Heap::new(options.gc_stress),
+            heap: heap::Heap::new(options.gc_stress, options.memory_limit),
             constants: Default::default(),
             roots: Default::default(),
             unwinding: Default::default(),
@@ -132,10 +162,14 @@ impl Runtime {
             states: elsa::FrozenVec::new(),
             observer: RefCell::new(None),
             is_loading: Cell::new(false),
-            is_running: Cell::new(false),
+            stack_end: Cell::new(0),
+            is_shielded: Cell::new(false),
+            foreign: Default::default(),
+            pins: Default::default(),
+            closures: elsa::FrozenVec::new(),
         };
-        let limit = runtime.stack.bottom() + NATIVE_STACK + COMPILER_STACK;
-        runtime.context.stack_limit.store(limit, Ordering::Relaxed);
+        runtime.stack_end.set(runtime.stack.bottom() + NATIVE_STACK + COMPILER_STACK);
+        runtime.publish_stack_limit();
         let undef = runtime.pinned(Const::UNDEF).address();
         runtime.context.thrown.set(undef);
         runtime.context.caught.set(undef);
@@ -177,9 +211,11 @@ impl Runtime {
             let thunk =
                 thunk.ok_or_else(|| self.argument_error("top-level code takes no arguments"))?;
             self.in_newest_world(|| {
-                let instance = || infer::specialize_thunk(self, thunk, self.context.world.get());
+                let world = self.context.world.get();
+                let instance = self.compiling(|| infer::specialize_thunk(self, thunk, world));
+                self.program.retire(instance);
                 self.enter(
-                    self.compiling(|| self.compile_adapter(instance(), None))?,
+                    self.compiling(|| self.compile_adapter(instance, None))?,
                     &[self.nothing()],
                 )
             })
@@ -188,7 +224,7 @@ impl Runtime {
 
     /// Runs definitions that hold in every world, for a [`Library`].
     pub fn load_definitions(&self, code: &IRCode) -> Result<(), Failure> {
-        self.entered(|| self.run_definitions(code).map(|()| self.nothing())).map(drop)
+        self.uninterrupted(|| self.outcome(|| self.run_definitions(code)))
     }
 
     /// Calls the function that a global name stands for, in the newest world.
@@ -201,22 +237,21 @@ impl Runtime {
         })
     }
 
-    /// Runs `work` on the runtime's stack, which has room for the front end's recursion too.
-    pub fn on_stack<R>(&self, work: impl FnOnce() -> R) -> R {
-        if self.is_running.replace(true) {
-            return work();
-        }
-        let result = self.machine.on_stack(&self.stack, work);
-        self.is_running.set(false);
-        result
+    fn entered(&self, work: impl FnOnce() -> Result<Value, Thrown>) -> Result<Root, Failure> {
+        self.outcome(|| work().map(|value| self.root(value)))
     }
 
-    fn entered(&self, work: impl FnOnce() -> Result<Value, Thrown>) -> Result<Root, Failure> {
+    /// The way in from a host.
+    #[inline]
+    fn outcome<R>(&self, work: impl FnOnce() -> Result<R, Thrown>) -> Result<R, Failure> {
         self.on_stack(|| {
-            let caught = self.root_word(&self.context.caught);
-            let outcome = self.without_panic(work);
-            self.context.caught.set(self.unroot(&caught).address());
-            outcome.map(|value| self.root(value)).map_err(|thrown| self.take_failure(thrown))
+            // An exception that leaves a handler leaves the handler's current.
+            let caught = self.context.caught.get();
+            let base = self.root_caught();
+            let outcome = self.without_panic(work).map_err(|thrown| self.take_failure(thrown));
+            self.context.caught.set(caught);
+            self.frames.borrow_mut().truncate(base);
+            outcome
         })
     }
 
@@ -239,32 +274,11 @@ impl Runtime {
         outcome.map(drop)
     }
 
+    #[inline]
     fn in_newest_world<R>(&self, work: impl FnOnce() -> R) -> R {
         let world = self.context.world.replace(self.program.newest_world());
         let result = work();
         self.context.world.set(world);
         result
-    }
-
-    /// Runs the compiler or the loader: with their stack, and with no collection, so that their
-    /// callers need no roots.
-    fn compiling<R>(&self, work: impl FnOnce() -> R) -> R {
-        let limit =
-            self.context.stack_limit.swap(self.stack.bottom() + NATIVE_STACK, Ordering::Relaxed);
-        let result = self.heap.paused(work);
-        self.context.stack_limit.store(limit, Ordering::Relaxed);
-        result
-    }
-
-    pub(crate) fn check_stack(&self) -> Result<(), Thrown> {
-        let here = 0u8;
-        self.check_stack_at(&raw const here as usize)
-    }
-
-    fn check_stack_at(&self, stack_pointer: usize) -> Result<(), Thrown> {
-        match stack_pointer < self.context.stack_limit.load(Ordering::Relaxed) {
-            true => Err(self.throw_new(Type::STACK_OVERFLOW_ERROR, &[])),
-            false => Ok(()),
-        }
     }
 }

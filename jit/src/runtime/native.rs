@@ -7,7 +7,8 @@ use philia_ir::{Const, Effect, Module, NativeSignature, Symbol, Type};
 
 use super::Runtime;
 use super::boxing::Words;
-use super::errors::{Cause, Thrown};
+use super::embedding::{Word, masked};
+use super::errors::{Cause, Failure, Thrown};
 use super::value::Value;
 
 /// A registered function. A number, `Bool` or `Char` reaches it unboxed.
@@ -15,7 +16,24 @@ use super::value::Value;
 pub struct Native {
     pub(crate) name: &'static str,
     pub(crate) signature: NativeSignature<'static>,
-    function: fn(&Call) -> Result<Reply, Thrown>,
+    function: Function,
+}
+
+#[derive(Clone, Copy)]
+enum Function {
+    Plain(fn(&Call) -> Result<Reply, Thrown>),
+    /// The position among the runtime's closures.
+    Closure(usize),
+}
+
+/// A native that holds data of its own.
+pub type Closure = Box<dyn Fn(&Call) -> Result<Reply, Thrown> + Send>;
+
+/// A native that a runtime owns, with what it borrows.
+pub(super) struct Owned {
+    native: Native,
+    _parameters: Vec<Type>,
+    closure: Closure,
 }
 
 macro_rules! constructor {
@@ -28,7 +46,7 @@ macro_rules! constructor {
             function: fn(&Call) -> Result<Reply, Thrown>,
         ) -> Native {
             let signature = NativeSignature { parameters, result, effect: Effect::$effect };
-            Native { name, signature, function }
+            Native { name, signature, function: Function::Plain(function) }
         }
     };
 }
@@ -53,7 +71,12 @@ impl Native {
     /// `words` holds an argument for each parameter: bits, or the address of a value of its type.
     pub(crate) unsafe fn invoke(&self, runtime: &Runtime, words: &[u64]) -> Result<u64, Thrown> {
         let NativeSignature { parameters, result, .. } = self.signature;
-        let value = match (self.function)(&Call { runtime, parameters, words })?.0 {
+        let call = Call { runtime, parameters, words };
+        let reply = match self.function {
+            Function::Plain(function) => function(&call),
+            Function::Closure(at) => (runtime.closures[at].closure)(&call),
+        };
+        let value = match reply?.0 {
             Answer::Bits(ty, bits) if ty == result => return Ok(bits),
             Answer::Nothing if result == Type::NOTHING => return Ok(0),
             Answer::Nothing => runtime.nothing(),
@@ -180,6 +203,29 @@ impl Call<'_> {
         self.runtime.unroot(value).into()
     }
 
+    /// An argument of any type.
+    #[inline]
+    pub fn word(&self, position: usize) -> Word {
+        match self.parameters[position] {
+            ty if ty.primitive().is_some() => Word::Bits(ty, self.bits(position)),
+            _ => self.runtime.word(self.value(position)),
+        }
+    }
+
+    #[inline]
+    pub fn reply_with(&self, word: Word) -> Reply {
+        match word {
+            Word::Bits(ty, bits) => Reply(Answer::Bits(ty, masked(ty, bits))),
+            Word::Nothing => Reply(Answer::Nothing),
+            Word::Object(root) => self.reply(&root),
+        }
+    }
+
+    /// Ends the run for this cause.
+    pub fn halt(&self, cause: Cause) -> Thrown {
+        self.runtime.resume(Failure { cause, backtrace: Vec::new() })
+    }
+
     pub(crate) fn value(&self, position: usize) -> Value {
         *self.reference(position)
     }
@@ -199,6 +245,34 @@ impl Runtime {
     pub fn register(&self, natives: &'static [Native]) {
         let named = natives.iter().map(|native| (self.store.symbol(native.name), native));
         self.natives.borrow_mut().extend(named);
+    }
+
+    /// Gives the name that the `native` opcode knows it by.
+    pub(super) fn add_closure(
+        &self,
+        parameters: &[Type],
+        result: Type,
+        closure: Closure,
+    ) -> Symbol {
+        let (position, parameters) = (self.closures.len(), parameters.to_vec());
+        // SAFETY: the runtime keeps the vector and the box for as long as it lives, their contents
+        // do not move, and neither reference leaves the runtime.
+        let native: &'static Native = unsafe {
+            let signature = NativeSignature {
+                parameters: &*(&raw const *parameters.as_slice()),
+                result,
+                effect: Effect::Writes,
+            };
+            let native =
+                Native { name: "host function", signature, function: Function::Closure(position) };
+            &*(&raw const self
+                .closures
+                .push_get(Box::new(Owned { native, _parameters: parameters, closure }))
+                .native)
+        };
+        let name = self.store.symbol(&format!("host#{position}"));
+        self.natives.borrow_mut().insert(name, native);
+        name
     }
 
     /// What natives keep between calls: one value of each type for each runtime.

@@ -236,7 +236,8 @@ impl Runtime {
 
     /// The concatenation of `parts`.
     pub(crate) fn string(&self, parts: &[&[u8]]) -> Result<Value, Thrown> {
-        self.try_string(parts).ok_or_else(|| self.throw_new(Type::OUT_OF_MEMORY_ERROR, &[]))
+        let is_allowed = self.heap.allows(parts.iter().map(|part| part.len()).sum());
+        is_allowed.then(|| self.try_string(parts)).flatten().ok_or_else(|| self.out_of_memory())
     }
 
     /// For text that the runtime already holds, such as a literal or a message.

@@ -1,49 +1,80 @@
 //! The values that Rust code keeps alive.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Runtime;
 use super::value::Value;
 
 /// A value that stays alive while this handle does. Only its own runtime accepts it.
 #[derive(Clone, Debug)]
-pub struct Root(Rc<Held>);
+pub struct Root(Arc<Held>);
 
 #[derive(Debug)]
 struct Held {
     value: Value,
-    owner: Rc<()>,
+    owner: u64,
 }
 
-#[derive(Default)]
+// SAFETY: only the owning runtime follows the pointer, on whichever thread that is.
+unsafe impl Send for Held {}
+// SAFETY: as above.
+unsafe impl Sync for Held {}
+
+impl Root {
+    /// The caller knows whose it is.
+    pub(super) fn value(&self) -> Value {
+        self.0.value
+    }
+}
+
 pub struct Roots {
     held: RefCell<Vec<Root>>,
-    identity: Rc<()>,
+    /// No other runtime of the process has this number.
+    pub identity: u64,
+}
+
+impl Default for Roots {
+    fn default() -> Self {
+        static RUNTIMES: AtomicU64 = AtomicU64::new(0);
+        Roots { held: RefCell::default(), identity: RUNTIMES.fetch_add(1, Ordering::Relaxed) }
+    }
 }
 
 impl Runtime {
     pub(crate) fn root(&self, value: Value) -> Root {
-        let root = Root(Rc::new(Held { value, owner: self.roots.identity.clone() }));
+        let root = Root(Arc::new(Held { value, owner: self.roots.identity }));
         let mut held = self.roots.held.borrow_mut();
         if held.len() == held.capacity() {
-            held.retain(|root| Rc::strong_count(&root.0) > 1);
+            held.retain(|root| Arc::strong_count(&root.0) > 1);
+            let length = held.len();
+            held.reserve(length);
         }
         held.push(root.clone());
         root
     }
 
-    /// Roots the value in one of the context's words for exceptions.
-    pub(super) fn root_word(&self, word: &Cell<usize>) -> Root {
-        // SAFETY: those words always hold a value.
-        self.root(unsafe { Value::from_address(word.get()) }.expect("it starts as `undef`"))
+    /// Keeps the current exception alive. Gives the length that `frames` had.
+    #[inline]
+    pub(super) fn root_caught(&self) -> usize {
+        let mut frames = self.frames.borrow_mut();
+        // SAFETY: the word always holds a value.
+        frames.extend(unsafe { Value::from_address(self.context.caught.get()) });
+        frames.len() - 1
+    }
+
+    pub fn owns(&self, root: &Root) -> bool {
+        root.0.owner == self.roots.identity
+    }
+
+    /// Tells this runtime from every other of the process.
+    pub fn identity(&self) -> u64 {
+        self.roots.identity
     }
 
     pub(crate) fn unroot(&self, root: &Root) -> Value {
-        assert!(
-            Rc::ptr_eq(&root.0.owner, &self.roots.identity),
-            "the value belongs to another runtime"
-        );
+        assert!(self.owns(root), "the value belongs to another runtime");
         root.0.value
     }
 
@@ -73,7 +104,7 @@ impl Runtime {
 
     pub(super) fn visit_roots(&self, is_major: bool, mut visit: impl FnMut(Value)) {
         let mut held = self.roots.held.borrow_mut();
-        held.retain(|root| Rc::strong_count(&root.0) > 1);
+        held.retain(|root| Arc::strong_count(&root.0) > 1);
         held.iter().for_each(|root| visit(root.0.value));
         self.frames.borrow().iter().copied().for_each(&mut visit);
         for word in [&self.context.thrown, &self.context.caught] {

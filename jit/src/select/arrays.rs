@@ -8,6 +8,7 @@ use super::convert::zeros;
 use crate::machine::ir::{Address, BinaryOp, IntTest, Scalar};
 use crate::runtime::entries;
 use crate::runtime::layout::Shape;
+use crate::runtime::loans::{ACCESS_OFFSET, Access};
 use crate::runtime::value::array;
 
 #[derive(Clone, Copy)]
@@ -30,6 +31,7 @@ impl Selector<'_> {
         let (element, rank) = self.runtime.array_type(self.type_of(first))?;
         let object = self.pointer(first);
         let array = Array { object: Part::Reg(self.out.integer(object)), element, rank };
+        self.check_loan(array, op);
         match op {
             Op::ArrayLength => {
                 let length = self.length(array);
@@ -50,6 +52,27 @@ impl Selector<'_> {
             Op::ArrayShrink if rank == 1 => self.shrink(array, self.scalar(numbers[0])),
             _ => None,
         }
+    }
+
+    /// A vector of numbers may be a host's. Once its loan has ended, every index is out of bounds.
+    fn check_loan(&mut self, array: Array, op: Op) {
+        let wanted = match op {
+            _ if !self.runtime.options.lends
+                || array.rank != 1
+                || array.element.ty.primitive().is_none() =>
+            {
+                return;
+            }
+            Op::ArrayRef => return,
+            Op::ArraySet => Access::Write,
+            Op::ArrayGrow | Op::ArrayShrink => Access::Resize,
+            _ => Access::Read,
+        };
+        let address = self.out.address(array.object, ACCESS_OFFSET);
+        let access = self.out.load(Scalar::I8, address);
+        let is_allowed =
+            self.out.compare(IntTest::BelowEq, Scalar::I32, access, Part::Imm(wanted as u64));
+        self.guard(is_allowed);
     }
 
     fn new_array(&mut self, ty: Type, sizes: &[Operand]) -> Option<Parts> {

@@ -32,18 +32,21 @@ impl<'a> Selector<'a> {
 
     pub(super) fn receive_arguments(&mut self) {
         let (entry, types) = (self.out.current(), &self.code.parameters);
-        let received: Vec<_> = if self.convention == Convention::Boxed {
-            let array = self.out.add_parameters(entry, self.held(Type::INT64))[0];
-            let load = |(at, &ty): (u32, _)| {
-                (
-                    Parts::from_slice(&[self.out.load_word(array, 8 * at)]),
-                    self.runtime.layouts.boxed(ty),
-                )
-            };
-            (0..).zip(types).map(load).collect()
-        } else {
+        let received: Vec<_> = if let Convention::Unboxed(_) = self.convention {
             let shapes = self.parameter_shapes(types);
             shapes.into_iter().map(|shape| (self.out.add_parameters(entry, shape), shape)).collect()
+        } else {
+            let array = self.out.add_parameters(entry, self.held(Type::INT64))[0];
+            let load = |(at, &ty): (u32, _)| {
+                let shape = if self.convention == Convention::Words {
+                    self.as_word(ty)
+                } else {
+                    self.boxed(ty)
+                };
+                let address = self.out.address(array, 8 * at);
+                (self.out.load_all(shape, address), shape)
+            };
+            (0..).zip(types).map(load).collect()
         };
         for (parts, shape) in received {
             let parts = self.convert(parts, shape, self.held(shape.ty));
@@ -103,18 +106,15 @@ impl<'a> Selector<'a> {
         {
             return None;
         }
-        let passed = |this: &Self, ty: Type| {
-            if ty.primitive().is_some() { this.held(ty) } else { this.boxed(ty) }
-        };
         let mut arguments = Registers::new();
         for (&operand, &ty) in operands.iter().zip(signature.parameters) {
-            let parts = self.operand_as(operand, passed(self, ty));
-            arguments.extend(self.out.registers(&parts, passed(self, ty)));
+            let parts = self.operand_as(operand, self.as_word(ty));
+            arguments.extend(self.out.registers(&parts, self.as_word(ty)));
         }
         let shape = if signature.result == Type::NOTHING {
             self.held(Type::NOTHING)
         } else {
-            passed(self, signature.result)
+            self.as_word(signature.result)
         };
         let is_leaf = signature.effect == Effect::Pure && signature.result.primitive().is_some();
         let function = if is_leaf {

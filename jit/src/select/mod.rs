@@ -33,6 +33,8 @@ pub enum Convention {
     Unboxed(Instance),
     /// A pointer to an array of objects, and an object.
     Boxed,
+    /// As `Boxed`, but a number is its bits in a word, and not an object.
+    Words,
 }
 
 pub struct Selected {
@@ -131,8 +133,15 @@ impl<'a> Selector<'a> {
                 let shape = match self.convention {
                     Convention::Unboxed(_) => self.held(self.code.return_type),
                     Convention::Boxed => self.boxed(Type::ANY),
+                    Convention::Words => self.as_word(self.code.return_type),
                 };
-                let parts = self.operand_as(result, shape);
+                let mut parts = self.operand_as(result, shape);
+                let shape = if self.convention == Convention::Words {
+                    parts[0] = self.out.bits_of(parts[0], shape.leaves[0].scalar);
+                    self.held(Type::INT64)
+                } else {
+                    shape
+                };
                 let registers = self.out.registers(&parts, shape);
                 self.out.end(machine::Terminator::Return(registers));
             }
@@ -202,6 +211,11 @@ impl<'a> Selector<'a> {
 
     fn boxed(&self, ty: Type) -> &'a Shape {
         self.runtime.layouts.boxed(ty)
+    }
+
+    /// The shape in which Rust takes and gives a value: a number unboxed, all else boxed.
+    fn as_word(&self, ty: Type) -> &'a Shape {
+        if ty.primitive().is_some() { self.held(ty) } else { self.boxed(ty) }
     }
 
     /// The shape of the current statement's result.

@@ -5,8 +5,8 @@ use philia_ir::Type;
 use super::page::{PAGE_SIZE, Page};
 use super::{CHUNK_SIZE, LARGE_MARK_OFFSET, LARGE_OFFSET, Spaces, size_class};
 use crate::machine::WATCHED_OFFSET;
-use crate::runtime::Runtime;
 use crate::runtime::value::{Value, buffer};
+use crate::runtime::{Cause, Runtime, Thrown};
 
 /// A page with fewer free bytes is not worth allocating from.
 const LEAST_USEFUL_ROOM: usize = PAGE_SIZE / 8;
@@ -14,10 +14,22 @@ const LEAST_USEFUL_ROOM: usize = PAGE_SIZE / 8;
 impl Runtime {
     /// A safepoint: every value in use is on the stack of compiled code or is a root.
     #[inline]
-    pub(crate) fn collect_if_due(&self) {
+    pub(crate) fn collect_if_due(&self) -> Result<(), Thrown> {
         if self.heap.allocated.get() > self.heap.budget.get() {
-            self.collect(false);
+            self.collect_within_limit()
+        } else {
+            Ok(())
         }
+    }
+
+    #[cold]
+    fn collect_within_limit(&self) -> Result<(), Thrown> {
+        let is_over = || self.heap.pauses.get() == 0 && self.heap.surviving.get() > self.heap.limit;
+        self.collect(false);
+        if is_over() {
+            self.collect(true);
+        }
+        if is_over() { Err(self.halt(Cause::MemoryLimit)) } else { Ok(()) }
     }
 
     #[cold]
@@ -58,6 +70,7 @@ impl Runtime {
         }
 
         spaces.old_bytes += marker.marked_bytes;
+        let finished = self.foreign.take_dead(is_marked);
         spaces.release_unmarked();
         if is_major {
             spaces.major_threshold =
@@ -66,7 +79,10 @@ impl Runtime {
         heap.allocated_earlier.set(heap.total_allocated());
         heap.allocated.set(0);
         // A deep stack or a large remembered array is scanned every time, so do that less often.
-        heap.budget.set(heap.least_budget.max(2 * scanned));
+        heap.budget.set(heap.least_budget.max((2 * scanned).min(heap.limit / 4)));
+        heap.surviving.set(spaces.old_bytes);
+        drop(spaces);
+        drop(finished);
     }
 
     fn scan_stack(&self, mut visit: impl FnMut(usize)) {
@@ -81,6 +97,16 @@ impl Runtime {
             visit(unsafe { (address as *const usize).read_volatile() });
         }
         self.context.overflow.iter().for_each(|word| visit(word.get() as usize));
+    }
+}
+
+fn is_marked(object: Value) -> bool {
+    // SAFETY: the flags lie in the header, and an object that is not large lies in a page.
+    unsafe {
+        match object.read(LARGE_OFFSET) {
+            true => object.read(LARGE_MARK_OFFSET),
+            false => Page::containing(object.address()).is_marked(object.address()),
+        }
     }
 }
 

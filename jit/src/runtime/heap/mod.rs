@@ -77,14 +77,18 @@ pub struct Heap {
     allocated_earlier: Cell<usize>,
     budget: Cell<usize>,
     least_budget: usize,
+    limit: usize,
+    /// What the last collection left.
+    surviving: Cell<usize>,
     /// While it is not zero, values that are no roots are in use.
     pauses: Cell<u32>,
 }
 
 impl Heap {
     /// Under stress it collects at nearly every chance, to show up missing roots and barriers.
-    pub fn new(is_stressed: bool) -> Heap {
-        let least_budget = if is_stressed { 0 } else { NURSERY_SIZE };
+    pub fn new(is_stressed: bool, limit: Option<usize>) -> Heap {
+        let limit = limit.unwrap_or(usize::MAX);
+        let least_budget = if is_stressed { 0 } else { NURSERY_SIZE.min(limit / 8) };
         let mut spaces = Spaces::default();
         spaces.major_threshold = 2 * least_budget;
         Heap {
@@ -93,6 +97,8 @@ impl Heap {
             allocated_earlier: Cell::new(0),
             budget: Cell::new(least_budget),
             least_budget,
+            limit,
+            surviving: Cell::new(0),
             pauses: Cell::new(0),
         }
     }
@@ -100,6 +106,17 @@ impl Heap {
     /// Roughly how many bytes have ever been allocated.
     pub fn total_allocated(&self) -> usize {
         self.allocated_earlier.get() + self.allocated.get()
+    }
+
+    pub fn count(&self, bytes: usize) {
+        self.allocated.set(self.allocated.get() + bytes);
+    }
+
+    /// Whether an object of this size may be made. Garbage cannot be told apart here, so the heap
+    /// may reach twice its limit until the next safepoint.
+    pub fn allows(&self, size: usize) -> bool {
+        size <= self.limit
+            && (self.surviving.get() + self.allocated.get()).saturating_add(size) / 2 <= self.limit
     }
 
     /// Runs `work` with no collection.
@@ -184,7 +201,7 @@ impl Runtime {
     /// Gives a class a new run to allocate from.
     pub(crate) fn refill(&self, class: usize) {
         let run = self.heap.spaces.borrow_mut().next_run(class);
-        self.heap.allocated.set(self.heap.allocated.get() + run.len());
+        self.heap.count(run.len());
         self.context.runs[class].next.set(run.start);
         self.context.runs[class].end.set(run.end);
     }
@@ -225,7 +242,7 @@ impl Runtime {
         let mut spaces = self.heap.spaces.borrow_mut();
         spaces.large.insert(object.address(), size);
         spaces.young_large.push(object.address());
-        self.heap.allocated.set(self.heap.allocated.get() + size);
+        self.heap.count(size);
         Some(object)
     }
 }

@@ -59,6 +59,10 @@ impl Page {
         self.with(|header| (header.marks, header.marked) = ([0; MARK_WORDS], 0));
     }
 
+    pub fn is_marked(self, cell: usize) -> bool {
+        self.with(|header| header.is_marked(cell - self.address()))
+    }
+
     /// Says whether the cell was unmarked.
     pub fn mark(self, cell: usize) -> bool {
         let word = (cell - self.address()) / 8;

@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use philia_ir::Type;
 
 use crate::runtime::arrays::Array;
+use crate::runtime::loans::Access;
 use crate::runtime::objects::hasher;
 use crate::runtime::{Call, Native, Reply, Thrown};
 
@@ -46,6 +47,7 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::new("copy_string", &[ARRAY, INT, STRING, INT, INT], NOTHING, |call| {
         let (target, source) = (array(call, 0)?, slice(call, 2)?);
+        call.runtime.check_access(target.object, Access::Write)?;
         let range = target.range(call.int(1), call.int(4))?;
         target.with_bytes(|bytes| bytes[range].copy_from_slice(source).into())
     }),
