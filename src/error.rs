@@ -62,7 +62,7 @@ impl Error {
         let Report { diagnostic, source, backtrace, .. } = &*self.0;
         let drawn = match source {
             Some(source) => report::render(diagnostic, &source.name, &source.text, color),
-            None => format!("Error: {}\n", printable(&diagnostic.to_string())),
+            None => format!("ERROR: {}\n", printable(&diagnostic.to_string())),
         };
         drawn + &printable(backtrace)
     }
@@ -125,12 +125,11 @@ fn list_frames(runtime: &Runtime, sources: &Sources, failure: &Failure) -> Strin
     let is_program = |at: usize| {
         failure.backtrace.get(at).is_some_and(|it| sources.get(it.location.file).is_some())
     };
-    let shows_library = std::env::var_os("PHILIA_LIBRARY_FRAMES").is_some();
     let listed = failure
         .backtrace
         .iter()
         .enumerate()
-        .filter(|&(at, _)| shows_library || is_program(at) || is_program(at + 1));
+        .filter(|&(at, _)| is_program(at) || is_program(at + 1));
     let frames: Vec<_> = listed
         .map(|(_, frame)| (frame.function, frame.location.file, frame.location.start))
         .collect();

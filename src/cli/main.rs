@@ -42,7 +42,7 @@ fn main() -> ExitCode {
         _ if snippets.is_empty() => match io::read_to_string(io::stdin()) {
             Ok(source) => engine.run(&source),
             Err(error) => {
-                _ = writeln!(io::stderr(), "Error: cannot read standard input: {error}");
+                _ = writeln!(io::stderr(), "ERROR: cannot read standard input: {error}");
                 return ExitCode::FAILURE;
             }
         },
