@@ -13,6 +13,7 @@ mod entity;
 mod graph;
 mod host;
 pub mod infer;
+mod loops;
 mod opcode;
 pub mod passes;
 mod print;
@@ -28,6 +29,7 @@ pub use code::{
 pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
 pub use graph::{Dominators, Graph};
 pub use host::{Global, Host, NativeSignature};
+pub use loops::{Loop, Loops};
 pub use opcode::{Effect, Family, Op};
 pub use types::{Store, Type};
 pub use verify::VerifyError;

@@ -43,7 +43,7 @@ impl Places {
 }
 
 fn fixed_address(base: Base, offset: usize) -> Address {
-    Address { base, index: None, offset: offset as i32 }
+    Address::of(base, offset as i32)
 }
 
 /// A 32-bit float is held with zeros above it too, so any value moves as a whole word.

@@ -23,14 +23,14 @@ pub struct Block(pub u32);
 pub struct Site(pub u32);
 
 /// Of an integer or float operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     W32,
     W64,
 }
 
 /// What fits one register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     I8,
     I16,
@@ -56,13 +56,13 @@ impl Scalar {
 }
 
 /// An integer operand. Any immediate is allowed; a 32-bit operation reads its low half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     Reg(VReg),
     Imm(i64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Reg(VReg),
     /// The thread's [`Context`](super::Context).
@@ -71,15 +71,44 @@ pub enum Base {
     Scratch,
 }
 
+/// The memory that an access may touch, by the front's numbers. Different regions never overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    /// It may overlap any other, and a load from it is neither moved nor merged.
+    Unknown,
+    /// The words of the objects of one kind, told apart by their offsets. They can be read
+    /// wherever the base is defined, so a pointer that a test has narrowed is a new `Copy`.
+    Fields(u32),
+    /// The elements of one kind, which can be read only past the guards on their index.
+    Elements(u32),
+    /// One word at a constant address.
+    Cell(u32),
+}
+
 /// `base + (index << shift) + offset`, with a shift of at most 3.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Base,
     pub index: Option<(VReg, u8)>,
     pub offset: i32,
+    pub region: Region,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Address {
+    pub const fn of(base: Base, offset: i32) -> Address {
+        Address { base, index: None, offset, region: Region::Unknown }
+    }
+
+    pub fn plus(self, offset: u32) -> Address {
+        Address { offset: self.offset + offset as i32, ..self }
+    }
+
+    pub fn within(self, region: Region) -> Address {
+        Address { region, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntTest {
     Eq,
     Ne,
@@ -94,7 +123,7 @@ pub enum IntTest {
 }
 
 /// Only `Ne` holds for a NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatTest {
     Eq,
     Ne,
@@ -103,13 +132,13 @@ pub enum FloatTest {
 }
 
 /// A comparison, fused with the instruction that acts on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     Int { test: IntTest, width: Width, a: VReg, b: Source },
     Float { test: FloatTest, width: Width, a: VReg, b: VReg },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -131,7 +160,7 @@ pub enum BinaryOp {
     UnsignedRem,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Neg,
     Not,
@@ -145,7 +174,7 @@ pub enum UnaryOp {
     ZeroExtend(Scalar),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatBinaryOp {
     Add,
     Sub,
@@ -154,7 +183,7 @@ pub enum FloatBinaryOp {
 }
 
 /// The instruction's width is the float's, or for `Resize` the result's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatUnaryOp {
     Neg,
     Abs,

@@ -36,16 +36,6 @@ pub fn width_of(scalar: Scalar) -> Width {
     if scalar.size() == 8 { Width::W64 } else { Width::W32 }
 }
 
-impl Address {
-    pub fn of(base: Base, offset: u32) -> Address {
-        Address { base, index: None, offset: offset as i32 }
-    }
-
-    pub fn plus(self, offset: u32) -> Address {
-        Address { offset: self.offset + offset as i32, ..self }
-    }
-}
-
 pub struct Builder {
     blocks: Vec<BlockData>,
     current: Block,
@@ -281,7 +271,7 @@ impl Builder {
     }
 
     pub fn address(&mut self, base: Part, offset: u32) -> Address {
-        Address::of(Base::Reg(self.integer(base)), offset)
+        Address::of(Base::Reg(self.integer(base)), offset as i32)
     }
 
     /// The address of an element. `base` has no index.

@@ -282,7 +282,7 @@ impl<'a> Selector<'a> {
             self.out.wide(Add, offset, Part::Imm(self.runtime.dispatcher.cache().as_ptr() as u64));
         let world = self
             .out
-            .load(Scalar::I64, Address::of(Base::Context, offset_of!(Context, world) as u32));
+            .load(Scalar::I64, Address::of(Base::Context, offset_of!(Context, world) as i32));
         let expected = [
             (offset_of!(CacheLine, key), key),
             (offset_of!(CacheLine, site), Part::Imm(site)),

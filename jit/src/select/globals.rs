@@ -49,7 +49,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn exception(&mut self, statement: &Statement) -> Option<Parts> {
-        let word = |offset: usize| Address::of(Base::Context, offset as u32);
+        let word = |offset: usize| Address::of(Base::Context, offset as i32);
         let (thrown, caught) =
             (word(offset_of!(Context, thrown)), word(offset_of!(Context, caught)));
         let exception = match statement.op {

@@ -151,7 +151,7 @@ impl Selector<'_, X64> {
 
     fn add(&mut self, width: Width, to: VReg, a: VReg, b: VReg) -> Op {
         if let Some(offset) = self.immediate(b, width) {
-            return self.lea(width, to, Address { base: Base::Reg(a), index: None, offset });
+            return self.lea(width, to, Address::of(Base::Reg(a), offset));
         }
         for (base, scaled) in [(a, b), (b, a)] {
             if let Some((op, index, amount)) = self.waiting_binary(scaled, width)
@@ -163,7 +163,7 @@ impl Selector<'_, X64> {
             {
                 self.fold(scaled);
                 let index = Some((index, shift));
-                return self.lea(width, to, Address { base: Base::Reg(base), index, offset: 0 });
+                return self.lea(width, to, Address { index, ..Address::of(Base::Reg(base), 0) });
             }
         }
         self.arithmetic(Arithmetic::Add, width, to, a, b)

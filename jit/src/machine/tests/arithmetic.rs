@@ -323,7 +323,7 @@ fn loads_and_stores_of_each_size() {
             for value in INTEGERS {
                 let (mut builder, memory) = Builder::new();
                 let index = Some((builder.load(Int, word(memory, 0)), shift));
-                let at = |offset| Address { base: Base::Reg(memory), index, offset };
+                let at = |offset| Address { index, ..Address::of(Base::Reg(memory), offset) };
                 let constant = builder.constant(scalar.class(), value as u64);
                 builder.push(Inst::Store {
                     scalar,

@@ -159,7 +159,7 @@ fn reversal(arguments: &[VReg], site: u32) -> Box<NativeCall> {
 }
 
 fn word(base: VReg, position: usize) -> Address {
-    Address { base: Base::Reg(base), index: None, offset: 8 * position as i32 }
+    Address::of(Base::Reg(base), 8 * position as i32)
 }
 
 fn test(test: IntTest, a: VReg, b: Source) -> Condition {

@@ -351,7 +351,7 @@ impl Generator {
     }
 }
 
-const SCRATCH: Address = Address { base: Base::Scratch, index: None, offset: 0 };
+const SCRATCH: Address = Address::of(Base::Scratch, 0);
 
 #[test]
 fn random_functions_agree_with_the_model() {
