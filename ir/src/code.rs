@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::constant::{Const, Symbol};
 use crate::entity::entity;
+use crate::fast_math::FastMath;
 use crate::opcode::Op;
 use crate::types::Type;
 
@@ -94,13 +95,35 @@ pub struct Statement {
     pub location: Location,
     /// It only helps to build an exception, so it is neither inferred nor inlined.
     pub cold: bool,
+    /// Of float arithmetic; or of a call on numbers, for the arithmetic that is inlined from it.
+    pub fast_math: FastMath,
+    /// A call whose callee takes the place of this function's frame. It is the last statement of
+    /// a block that returns its value.
+    pub is_tail: bool,
+    /// How many of a call's last operands make up its [`bundles`](Self::bundles).
+    pub bundled: u16,
 }
 
 impl Statement {
     /// An untyped statement.
     pub fn new(op: Op, operands: impl IntoIterator<Item = Operand>, location: Location) -> Self {
-        let operands = operands.into_iter().collect();
-        Statement { op, operands, sources: Vec::new(), ty: Type::ANY, location, cold: false }
+        Statement {
+            op,
+            operands: operands.into_iter().collect(),
+            sources: Vec::new(),
+            ty: Type::ANY,
+            location,
+            cold: false,
+            fast_math: FastMath::NONE,
+            is_tail: false,
+            bundled: 0,
+        }
+    }
+
+    /// Makes it another operation, with the same type and location and none of the old one's marks.
+    #[doc(hidden)]
+    pub fn rewrite(&mut self, op: Op, operands: impl IntoIterator<Item = Operand>) {
+        *self = Statement::new(op, operands, self.location).typed(self.ty);
     }
 
     pub fn typed(self, ty: Type) -> Self {
@@ -123,8 +146,8 @@ impl Statement {
     }
 }
 
-/// How a block ends. No terminator throws, and the two targets of one are different blocks.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// How a block ends. No terminator throws, and only a switch may name a target twice.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Terminator {
     Goto(Block),
     /// `condition` is a `Bool`.
@@ -132,6 +155,13 @@ pub enum Terminator {
         condition: Operand,
         then: Block,
         otherwise: Block,
+    },
+    /// Goes to the block of the case that is `===` to `value`, or else to `default`. The cases are
+    /// different integers, `Char`s or `Bool`s of one type.
+    Switch {
+        value: Operand,
+        cases: Vec<(Const, Block)>,
+        default: Block,
     },
     /// The block's last statement, and no other, may throw. Its value exists on the way to
     /// `next` only.
@@ -144,10 +174,18 @@ pub enum Terminator {
 }
 
 impl Terminator {
+    /// The blocks that it may go to, each once.
     pub fn successors(&self) -> SmallVec<[Block; 2]> {
         match *self {
             Terminator::Goto(target) => smallvec![target],
             Terminator::Branch { then, otherwise, .. } => smallvec![then, otherwise],
+            Terminator::Switch { ref cases, default, .. } => {
+                let mut targets: SmallVec<_> = cases.iter().map(|case| case.1).collect();
+                targets.push(default);
+                targets.sort_unstable();
+                targets.dedup();
+                targets
+            }
             Terminator::Catch { next, handler } => smallvec![next, handler],
             Terminator::Return(_) | Terminator::Unreachable => SmallVec::new(),
         }
@@ -157,25 +195,41 @@ impl Terminator {
         match self {
             Terminator::Goto(target) => smallvec![target],
             Terminator::Branch { then, otherwise, .. } => smallvec![then, otherwise],
+            Terminator::Switch { cases, default, .. } => {
+                cases.iter_mut().map(|case| &mut case.1).chain([default]).collect()
+            }
             Terminator::Catch { next, handler } => smallvec![next, handler],
             Terminator::Return(_) | Terminator::Unreachable => SmallVec::new(),
         }
     }
 
+    /// Where a branch or a switch goes when its operand is `constant`.
+    pub fn target_for(&self, constant: Const) -> Option<Block> {
+        match *self {
+            Terminator::Branch { then, otherwise, .. } => {
+                constant.as_bool().map(|way| if way { then } else { otherwise })
+            }
+            Terminator::Switch { ref cases, default, .. } => {
+                Some(cases.iter().find(|case| case.0 == constant).map_or(default, |case| case.1))
+            }
+            _ => None,
+        }
+    }
+
     pub fn operand(&self) -> Option<Operand> {
         match *self {
-            Terminator::Branch { condition: operand, .. } | Terminator::Return(operand) => {
-                Some(operand)
-            }
+            Terminator::Branch { condition: operand, .. }
+            | Terminator::Switch { value: operand, .. }
+            | Terminator::Return(operand) => Some(operand),
             _ => None,
         }
     }
 
     pub fn operand_mut(&mut self) -> Option<&mut Operand> {
         match self {
-            Terminator::Branch { condition: operand, .. } | Terminator::Return(operand) => {
-                Some(operand)
-            }
+            Terminator::Branch { condition: operand, .. }
+            | Terminator::Switch { value: operand, .. }
+            | Terminator::Return(operand) => Some(operand),
             _ => None,
         }
     }

@@ -147,7 +147,9 @@ impl IRCode {
                 new_value[value.index()] = self.add_statement(statement);
                 *value = new_value[value.index()];
             }
-            blocks.push(BlockData { statements, terminator: self[block].terminator });
+            let terminator =
+                std::mem::replace(&mut self[block].terminator, Terminator::Unreachable);
+            blocks.push(BlockData { statements, terminator });
         }
         self.blocks = blocks;
         self.map_operands(|operand| match operand {

@@ -10,6 +10,7 @@ use crate::code::{
     Block, BlockData, IRCode, Inlining, Location, Operand, Operands, Statement, Terminator, Value,
 };
 use crate::constant::{Const, Module, Symbol};
+use crate::fast_math::FastMath;
 use crate::opcode::Op;
 use crate::types::{Store, Type};
 
@@ -38,7 +39,8 @@ const INLININGS: [Inlining; 3] = [Inlining::ByCost, Inlining::Always, Inlining::
 
 /// The bytes of `code` and its nested bodies, without their types.
 ///
-/// It gives nothing if `code` has inlined calls, or a constant that is not a number, a symbol, a
+/// It gives nothing if `code` has inlined calls, a switch, a tail call or a bundle, or a constant
+/// that is not a number, a symbol, a
 /// string, a built-in type or singleton, `Base` or `home`.
 pub fn encode(code: &IRCode, store: &Store, home: Module) -> Option<Vec<u8>> {
     let mut encoder = Encoder { bytes: Vec::new(), store, home, symbols: HashMap::new() };
@@ -131,7 +133,9 @@ impl Encoder<'_> {
         self.number(code.unspecialized.into());
         self.index(code.statements.len());
         for statement in &code.statements {
-            self.index((statement.op as usize) << 1 | usize::from(statement.cold));
+            (!statement.is_tail && !statement.has_bundles()).then_some(())?;
+            let opcode = usize::from(statement.fast_math.0) << 8 | statement.op as usize;
+            self.index(opcode << 1 | usize::from(statement.cold));
             self.location(statement.location, code.location)?;
             self.index(statement.operands.len());
             statement.operands.iter().try_for_each(|&operand| self.operand(operand))?;
@@ -141,17 +145,18 @@ impl Encoder<'_> {
         for block in &code.blocks {
             self.index(block.statements.len());
             block.statements.iter().for_each(|value| self.index(value.index()));
-            self.terminator(block.terminator)?;
+            self.terminator(&block.terminator)?;
         }
         self.index(code.nested.len());
         code.nested.iter().try_for_each(|nested| self.code(nested))
     }
 
-    fn terminator(&mut self, terminator: Terminator) -> Option<()> {
+    fn terminator(&mut self, terminator: &Terminator) -> Option<()> {
         self.index(match terminator {
             Terminator::Goto(_) => ending::GOTO,
             Terminator::Branch { .. } => ending::BRANCH,
             Terminator::Catch { .. } => ending::CATCH,
+            Terminator::Switch { .. } => return None,
             Terminator::Return(_) => ending::RETURN,
             Terminator::Unreachable => ending::UNREACHABLE,
         });
@@ -258,7 +263,8 @@ impl<'a> Decoder<'a> {
 
     fn statement(&mut self, origin: Location) -> Option<Statement> {
         let word = self.index()?;
-        let (op, cold) = (*Op::ALL.get(word >> 1)?, word & 1 == 1);
+        let (op, cold) = (*Op::ALL.get(word >> 1 & 0xff)?, word & 1 == 1);
+        let fast_math = FastMath((word >> 9) as u8) & FastMath::ALL;
         let location = self.location(origin)?;
         let mut operands = Operands::new();
         for _ in 0..self.index()? {
@@ -268,7 +274,7 @@ impl<'a> Decoder<'a> {
         if op == Op::Phi {
             sources = operands.iter().map(|_| self.block()).collect::<Option<_>>()?;
         }
-        Some(Statement { op, operands, sources, ty: Type::ANY, location, cold })
+        Some(Statement { operands, sources, cold, fast_math, ..Statement::new(op, [], location) })
     }
 
     fn terminator(&mut self) -> Option<Terminator> {

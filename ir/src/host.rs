@@ -42,6 +42,11 @@ pub trait Host {
 
     fn native(&self, name: Symbol) -> Option<NativeSignature<'_>>;
 
+    /// The type of a function that is registered for `ccall`.
+    fn c_function(&self, _name: Symbol) -> Option<NativeSignature<'_>> {
+        None
+    }
+
     /// Calls a native that writes nothing. `None` if it throws.
     fn fold_native(&self, name: Symbol, arguments: &[Const]) -> Option<Const>;
 }

@@ -5,11 +5,14 @@
 #![forbid(unsafe_code)]
 
 pub mod arithmetic;
+pub mod atomic;
+mod bundle;
 mod code;
 mod constant;
 mod edit;
 pub mod encoding;
 mod entity;
+mod fast_math;
 mod graph;
 mod host;
 pub mod infer;
@@ -22,11 +25,13 @@ pub mod ssa;
 pub mod types;
 mod verify;
 
+pub use bundle::Bundle;
 pub use code::{
     Block, BlockData, IRCode, InlinedCall, Inlining, Location, Operand, Operands, Statement,
     Terminator, Value,
 };
 pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
+pub use fast_math::FastMath;
 pub use graph::{Dominators, Graph};
 pub use host::{Global, Host, NativeSignature};
 pub use loops::{Loop, Loops};

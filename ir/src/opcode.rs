@@ -25,6 +25,8 @@ pub enum Family {
     Array,
     Global,
     Exception,
+    Slot,
+    Atomic,
 }
 
 const MANY: usize = usize::MAX;
@@ -158,6 +160,8 @@ opcodes! {
         Apply "apply" 1..=MANY Writes,
         /// `(:name, arguments...)`: a call of a registered Rust function.
         Native "native" 1..=MANY Writes,
+        /// `(:name, arguments...)`: a call of a registered function by C's convention.
+        CCall "ccall" 1..=MANY Writes,
         /// `(f, Tuple{...})`: the type that inference finds for such a call.
         ReturnType "return_type" 2..=2 Reads,
     }
@@ -239,5 +243,44 @@ opcodes! {
         CurrentException "current_exception" 0..=0 Reads,
         /// `(x)`: on leaving a handler, makes `x`, from `current_exception`, current again.
         RestoreException "restore_exception" 1..=1 Writes,
+    }
+    Slot {
+        /// `(T, value)`: a place in the frame that holds a `T`, and `value` at first. It serves
+        /// only as the first operand of `load` and `store!`.
+        Slot "slot" 2..=2 Reads,
+        /// `(slot)`
+        Load "load" 1..=1 Reads,
+        /// `(slot, value)`. It converts nothing, and gives `nothing`.
+        Store "store!" 2..=2 Writes,
+    }
+    // `(x, place)` is a field of a mutable struct, or an element of an array by its linear index,
+    // and holds a number, `Bool` or `Char`. Even a load counts as a write, so that no access to
+    // memory is moved past it.
+    Atomic {
+        /// `(x, place, :ordering, :scope)`
+        AtomicLoad "atomic_load" 4..=4 Writes,
+        /// `(x, place, value, :ordering, :scope)`. It gives `nothing`.
+        AtomicStore "atomic_store!" 5..=5 Writes,
+        /// `(x, place, value, :modification, :ordering, :scope)`. It gives the old value.
+        AtomicModify "atomic_modify!" 6..=6 Writes,
+        /// `(x, place, expected, value, :failure_ordering, :ordering, :scope)`: compare and swap,
+        /// by bits. It gives the old value and whether that was replaced.
+        AtomicReplace "atomic_replace!" 7..=7 Writes,
+        /// `(:ordering, :scope)`
+        Fence "fence" 2..=2 Writes,
+    }
+}
+
+impl Op {
+    /// Whether it computes with floats, and so obeys fast-math flags.
+    pub fn is_float_arithmetic(self) -> bool {
+        use Op::*;
+        matches!(self, AddFloat | SubFloat | MulFloat | DivFloat | NegFloat | AbsFloat | Sqrt)
+            || matches!(self, Floor | Ceil | Trunc | Rint | EqFloat | NeFloat | LtFloat | LeFloat)
+    }
+
+    /// Whether it calls its first operand with the others.
+    pub fn is_call(self) -> bool {
+        self.family() == Family::Call && self != Op::ReturnType
     }
 }

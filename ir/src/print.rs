@@ -81,6 +81,18 @@ impl Printer<'_> {
                 }
                 writeln!(out)
             }
+            Terminator::Switch { value, ref cases, default } => {
+                let case = |&(case, target): &(Const, Block)| {
+                    format!("{} => {target}", self.operand(case.into()))
+                };
+                let cases: Vec<_> = cases.iter().map(case).collect();
+                writeln!(
+                    out,
+                    "    switch {} ({}) else {default}",
+                    self.operand(value),
+                    cases.join(", ")
+                )
+            }
             Terminator::Catch { next, handler } => writeln!(out, "    goto {next} catch {handler}"),
             Terminator::Return(operand) => writeln!(out, "    return {}", self.operand(operand)),
             Terminator::Unreachable => writeln!(out, "    unreachable"),

@@ -153,10 +153,10 @@ impl SsaBuilder {
     /// Ends the current block.
     pub fn terminate(&mut self, terminator: Terminator) {
         let Some(block) = self.current.take() else { return };
-        self.code[block].terminator = terminator;
         for successor in terminator.successors() {
             self.nodes[successor.index()].predecessors.push(block);
         }
+        self.code[block].terminator = terminator;
     }
 
     pub fn write(&mut self, variable: Variable, value: Operand) {
@@ -268,7 +268,10 @@ impl SsaBuilder {
                 renamed[value.index()] = Value::from_index(statements.len() - 1);
                 *value = renamed[value.index()];
             }
-            blocks.push(BlockData { statements: members, terminator: self.code[block].terminator });
+            blocks.push(BlockData {
+                statements: members,
+                terminator: self.code[block].terminator.clone(),
+            });
         }
         let rename = |operand: &mut Operand| {
             if let Operand::Value(value) = operand {

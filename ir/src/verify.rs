@@ -158,7 +158,7 @@ impl Verifier<'_> {
                     "a catch edge follows a statement that may throw".into()
                 })
             }
-            Terminator::Goto(_) | Terminator::Unreachable => Ok(()),
+            Terminator::Goto(_) | Terminator::Switch { .. } | Terminator::Unreachable => Ok(()),
         }
     }
 

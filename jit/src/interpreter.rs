@@ -56,13 +56,18 @@ impl Interpreter<'_> {
         loop {
             self.runtime.poll()?;
             self.runtime.collect_if_due()?;
-            let next = match (self.statements(block)?, self.code[block].terminator) {
+            let next = match (self.statements(block)?, &self.code[block].terminator) {
                 (Some(handler), _) => handler,
-                (_, Terminator::Goto(next) | Terminator::Catch { next, .. }) => next,
-                (_, Terminator::Branch { condition, then, otherwise }) => {
+                (_, Terminator::Goto(next) | Terminator::Catch { next, .. }) => *next,
+                (_, &Terminator::Branch { condition, then, otherwise }) => {
                     if self.get(condition).as_bool() == Some(true) { then } else { otherwise }
                 }
-                (_, Terminator::Return(result)) => return Ok(self.get(result)),
+                (_, &Terminator::Switch { value, ref cases, default }) => {
+                    let value = self.get(value);
+                    let found = value.bits().map(|bits| Const::Bits(value.ty(), bits));
+                    cases.iter().find(|case| Some(case.0) == found).map_or(default, |case| case.1)
+                }
+                (_, &Terminator::Return(result)) => return Ok(self.get(result)),
                 (_, Terminator::Unreachable) => {
                     return Err(self.runtime.error("unreachable code was reached"));
                 }
@@ -134,7 +139,7 @@ impl Interpreter<'_> {
             return runtime.get_global(module, name);
         }
         let operands: Values =
-            statement.operands.iter().map(|&operand| self.get(operand)).collect();
+            statement.inputs().iter().map(|&operand| self.get(operand)).collect();
         let number = || operands[0].as_int().and_then(|number| usize::try_from(number).ok());
         match statement.op {
             Op::StaticParameter => {

@@ -4,6 +4,7 @@
 //! A resolved call becomes an `invoke` or its callee's few statements; one that is split becomes a
 //! chain of `isa` tests.
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::body::{Analysis, Proved};
@@ -15,6 +16,7 @@ use crate::code::{
     Block, IRCode, InlinedCall, Location, Operand, Operands, Statement, Terminator, Value,
 };
 use crate::constant::Const;
+use crate::fast_math::FastMath;
 use crate::graph::Graph;
 use crate::host::Host;
 use crate::opcode::{Effect, Op};
@@ -41,6 +43,7 @@ pub(crate) fn annotate(host: &dyn Host, instance: &InstanceData, analysis: &Anal
         current: None,
         handler: None,
         location: source.location,
+        marks: Marks::default(),
     };
     writer.blocks[0] = Some(Block::ENTRY);
     for &block in outline.graph.order() {
@@ -59,6 +62,14 @@ struct Edge {
     inputs: SmallVec<[(Value, Operand); 4]>,
 }
 
+/// What a statement of the source hands on to those that are written for it.
+#[derive(Default)]
+struct Marks {
+    fast_math: FastMath,
+    is_tail: bool,
+    bundled: Operands,
+}
+
 struct Writer<'a> {
     host: &'a dyn Host,
     store: &'a Store,
@@ -73,6 +84,7 @@ struct Writer<'a> {
     /// Where the statements that are being written go if they throw.
     handler: Option<Edge>,
     location: Location,
+    marks: Marks,
 }
 
 impl Writer<'_> {
@@ -105,6 +117,7 @@ impl Writer<'_> {
                     (false, _) => self.jump(block, otherwise),
                 }
             }
+            Terminator::Switch { .. } => self.switch(block),
             Terminator::Return(operand) => {
                 let result = self.operand(operand, &state.proved);
                 let result = self.narrow(result, self.code.return_type);
@@ -161,18 +174,36 @@ impl Writer<'_> {
     fn branch(&mut self, from: Block, condition: Operand, targets: [Block; 2]) {
         let condition = self.operand(condition, &self.analysis.blocks[from.index()].proved);
         let current = self.current;
-        let [then, otherwise] = targets.map(|to| {
-            if self.source.phis(to).next().is_none() {
-                return self.block_for(to);
-            }
-            // The inputs of its φ nodes may be narrowed on this edge alone.
-            let between = self.code.add_block();
-            self.current = Some(between);
-            self.jump(from, to);
-            between
-        });
+        let [then, otherwise] = targets.map(|to| self.edge_block(from, to));
         self.current = current;
         self.end(Terminator::Branch { condition, then, otherwise });
+    }
+
+    fn switch(&mut self, from: Block) {
+        let state = &self.analysis.blocks[from.index()];
+        if let Some(only) = state.case {
+            return self.jump(from, only);
+        }
+        let (mut switch, current) = (self.source[from].terminator.clone(), self.current);
+        switch.operand_mut().into_iter().for_each(|it| *it = self.operand(*it, &state.proved));
+        let mut written = HashMap::new();
+        for to in switch.successors_mut() {
+            *to = *written.entry(*to).or_insert_with(|| self.edge_block(from, *to));
+        }
+        self.current = current;
+        self.end(switch);
+    }
+
+    /// Where one of several edges from a block goes.
+    fn edge_block(&mut self, from: Block, to: Block) -> Block {
+        if self.source.phis(to).next().is_none() {
+            return self.block_for(to);
+        }
+        // The inputs of its φ nodes may be narrowed on this edge alone.
+        let between = self.code.add_block();
+        self.current = Some(between);
+        self.jump(from, to);
+        between
     }
 
     fn end(&mut self, terminator: Terminator) {
@@ -208,7 +239,16 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, op: Op, operands: Operands, ty: Type) -> Value {
-        let statement = Statement { operands, ..Statement::new(op, [], self.location).typed(ty) };
+        let mut statement =
+            Statement { operands, ..Statement::new(op, [], self.location).typed(ty) };
+        if op.is_call() {
+            statement.operands.extend_from_slice(&self.marks.bundled);
+            statement.bundled = self.marks.bundled.len() as u16;
+            statement.is_tail = self.marks.is_tail && matches!(op, Op::Call | Op::Invoke);
+        }
+        if op.is_call() || op.is_float_arithmetic() {
+            statement.fast_math = self.marks.fast_math;
+        }
         match self.current {
             Some(block) => self.code.push(block, statement),
             None => self.code.add_statement(statement),
@@ -226,6 +266,8 @@ impl Writer<'_> {
         }
         if ty == Type::BOTTOM {
             self.current = None;
+        } else if self.code[value].is_tail {
+            self.end(Terminator::Return(value.into()));
         }
         value
     }
@@ -235,8 +277,10 @@ impl Writer<'_> {
         if state.is_removable && state.fact.constant().is_some() {
             return None;
         }
-        let operands: Operands =
+        let mut operands: Operands =
             statement.operands.iter().map(|&it| self.operand(it, proved)).collect();
+        let bundled = operands.drain(statement.inputs().len()..).collect();
+        self.marks = Marks { fast_math: statement.fast_math, is_tail: statement.is_tail, bundled };
         let ty = state.fact.ty(self.store);
         let result = match &state.resolution {
             Some(resolution) if !resolution.cases.is_empty() => self.call(resolution, operands, ty),
@@ -324,6 +368,9 @@ impl Writer<'_> {
             arguments.iter().zip(&case.types).map(|(&it, &ty)| self.narrow(it, ty)).collect();
         let ty = case.result.ty(self.store);
         match &case.target {
+            Target::Transparent(..) if !self.marks.bundled.is_empty() => {
+                self.push_checked(Op::Call, arguments, ty).into()
+            }
             Target::Dynamic => {
                 let value = self.push_checked(Op::Call, arguments, ty);
                 self.code[value].cold = ty == Type::BOTTOM;
@@ -357,6 +404,8 @@ impl Writer<'_> {
         arguments: Operands,
     ) -> Operand {
         let (body, call) = (&method.code, self.location);
+        let fast_math = self.marks.fast_math;
+        let handed_on = self.code.fast_math_handed_on(fast_math, &arguments, self.store);
         let parameters = self.gather(method, arguments);
         self.code.inlined.push(InlinedCall { callee: body.name, call });
         let inlined = self.code.inlined.len() as u32;
@@ -369,6 +418,7 @@ impl Writer<'_> {
         for &value in &body[Block::ENTRY].statements {
             let statement = &body[value];
             self.location = Location { inlined, ..statement.location };
+            self.marks.fast_math = handed_on | statement.fast_math;
             values[value.index()] = if statement.op == Op::StaticParameter {
                 let position = static_position(statement.operands[0].as_const());
                 position.and_then(|at| *statics.get(at)?).unwrap_or(Const::UNDEF).into()
@@ -378,7 +428,7 @@ impl Writer<'_> {
                 self.derived(statement.op, operands)
             };
         }
-        self.location = call;
+        (self.location, self.marks.fast_math) = (call, fast_math);
         translate(&values, body[Block::ENTRY].terminator.operand().expect("it returns"))
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::calls::Resolution;
+use super::calls::{Resolution, Target};
 use super::fact::{Fact, Facts, join_types};
 use super::outline::{Outline, static_position};
 use super::{Inference, Outcome, effect};
@@ -29,6 +29,8 @@ pub(super) struct BlockState {
     pub proved: Proved,
     /// Whether control can take the edge to each successor.
     pub leaves: [bool; 2],
+    /// The one target that a switch can go to, if its value is known.
+    pub case: Option<Block>,
 }
 
 #[derive(Clone)]
@@ -68,6 +70,10 @@ impl Analysis {
         to: Block,
     ) -> Option<Proved> {
         let (state, terminator) = (&self.blocks[from.index()], &code[from].terminator);
+        if let Terminator::Switch { .. } = terminator {
+            let is_taken = state.leaves[0] && state.case.is_none_or(|only| only == to);
+            return (state.is_live && is_taken).then(|| state.proved.clone());
+        }
         let which = terminator.successors().iter().position(|&successor| successor == to)?;
         let mut proved = (state.is_live && state.leaves[which]).then(|| state.proved.clone())?;
         if let Terminator::Branch { condition, .. } = *terminator
@@ -199,12 +205,16 @@ impl Body<'_, '_> {
             }
         }
         let operand = data.terminator.operand();
-        match (data.terminator, operand.map(|it| self.analysis.fact(self.store, it, &proved))) {
+        match (&data.terminator, operand.map(|it| self.analysis.fact(self.store, it, &proved))) {
             (Terminator::Return(_), Some(fact)) => {
                 self.result = self.result.join(self.store, &fact.portable());
             }
             (Terminator::Branch { .. }, Some(Fact::Const(condition))) => {
                 leaves = [true, false].map(|way| condition.as_bool() == Some(way));
+            }
+            (switch @ Terminator::Switch { .. }, Some(fact)) => {
+                let case = fact.constant().and_then(|value| switch.target_for(value));
+                self.analysis.blocks[block.index()].case = case;
             }
             _ => {}
         }
@@ -214,10 +224,10 @@ impl Body<'_, '_> {
     /// Says whether the statement cannot throw.
     fn statement(&mut self, value: Value, proved: &Proved) -> bool {
         let statement = &self.code[value];
-        let facts: Facts = (statement.operands.iter())
+        let facts: Facts = (statement.inputs().iter())
             .map(|&operand| self.analysis.fact(self.store, operand, proved))
             .collect();
-        let subjects: SmallVec<[Option<Operand>; 4]> = (statement.operands.iter())
+        let subjects: SmallVec<[Option<Operand>; 4]> = (statement.inputs().iter())
             .map(|&operand| operand.as_const().is_none().then_some(operand))
             .collect();
         let is_call = matches!(statement.op, Op::Call | Op::Apply);
@@ -227,10 +237,10 @@ impl Body<'_, '_> {
             let outcome = self.operation(statement, &facts, &subjects);
             let first = facts.first().and_then(Fact::constant);
             let writes = effect(self.inference.host, statement.op, first) == Effect::Writes;
-            let is_removable = outcome.is_safe && !writes;
+            let is_removable = outcome.is_safe && !writes && !statement.has_bundles();
             self.analysis.statements[value.index()] =
                 StatementState { fact: outcome.fact, is_removable, resolution: None };
-            return outcome.is_safe;
+            return outcome.is_safe && !statement.has_bundles();
         };
         let is_safe = state.is_removable;
         self.analysis.statements[value.index()] = state;
@@ -260,6 +270,12 @@ impl Body<'_, '_> {
             _ => self.inference.call(&facts, subjects, is_used),
         };
         resolution.inputs = facts;
+        resolution.is_removable &= !self.code[value].has_bundles();
+        // A dynamic callee can take over the frame only of a function that gives a boxed value.
+        let mut cases = resolution.cases.iter();
+        if self.code[value].is_tail && cases.any(|case| matches!(case.target, Target::Dynamic)) {
+            resolution.result = Fact::ANY;
+        }
         StatementState {
             fact: resolution.result.clone(),
             is_removable: resolution.is_removable,

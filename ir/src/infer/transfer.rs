@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::fact::{Fact, join_types};
-use super::{objects, reflection};
+use super::{memory, objects, reflection};
 use crate::arithmetic;
 use crate::code::Operand;
 use crate::constant::Const;
@@ -52,6 +52,13 @@ pub(crate) fn transfer(
         (Op::Isa, _) => reflection::isa(store, &facts[0], &facts[1], subject(0)),
         (Op::Egal, _) => Outcome::safe(egal(store, facts, [subject(0), subject(1)])),
         (Op::Native, _) => native(host, facts),
+        (Op::CCall, _) => {
+            let name = facts[0].constant().and_then(Const::as_symbol);
+            let result = name.and_then(|name| host.c_function(name)).map(|found| found.result);
+            Outcome::checked(Fact::of(store, result.unwrap_or(Type::ANY)))
+        }
+        (_, Family::Slot) => memory::slot(store, op, facts),
+        (_, Family::Atomic) => memory::atomic(store, op, facts),
         (_, Family::Arithmetic) => arithmetic(store, op, facts),
         (_, Family::Ssa) => check(store, op, facts),
         (_, Family::Object) => objects::transfer(store, op, facts),

@@ -45,6 +45,7 @@ fn is_needed(host: &dyn Host, code: &IRCode, value: Value) -> bool {
     let first = statement.operands.first().and_then(|operand| operand.as_const());
     match statement.op {
         Op::Phi | Op::Pi | Op::Tuple | Op::NewClosure => false,
+        _ if statement.has_bundles() => true,
         op if op.family() == Family::Global || effect(host, op, first) == Effect::Writes => true,
         op => {
             let facts: Facts =

@@ -1,7 +1,5 @@
 //! Constant and branch folding, in one sweep that also narrows types and applies identities.
 
-use smallvec::smallvec;
-
 use crate::code::{Block, IRCode, Operand, Operands, Statement, Terminator, Value};
 use crate::constant::Const;
 use crate::edit::Replacements;
@@ -107,6 +105,15 @@ impl Folder<'_> {
                     _ => return,
                 }
             }
+            ref switch @ Terminator::Switch { value, .. } => {
+                match (
+                    value.as_const().and_then(|it| switch.target_for(it)),
+                    &switch.successors()[..],
+                ) {
+                    (Some(only), _) | (_, &[only]) => Terminator::Goto(only),
+                    _ => return,
+                }
+            }
             _ => return,
         };
         self.code.narrow_terminator(block, simpler);
@@ -146,7 +153,7 @@ impl Folder<'_> {
             self.replace(value, self.code[value].operands[0]);
             return false;
         }
-        if op.family() == Family::Call && op != Op::Native {
+        if op.family() == Family::Call && (op != Op::Native || self.code[value].has_bundles()) {
             return true;
         }
         let operands = &self.code[value].operands;
@@ -184,7 +191,8 @@ impl Folder<'_> {
         }
         let source = self.code.unnarrowed(operand);
         let statement = &mut self.code[value];
-        (statement.op, statement.operands, statement.ty) = (Op::Pi, smallvec![source], common);
+        statement.rewrite(Op::Pi, [source]);
+        statement.ty = common;
     }
 
     /// An operand that a statement which cannot throw gives unchanged.

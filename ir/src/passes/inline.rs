@@ -27,6 +27,8 @@ const SMALLEST_SIZE: usize = 4;
 pub(super) fn is_worthwhile(store: &Store, code: &IRCode) -> bool {
     let returns_union = matches!(store.kind(code.return_type), Kind::Union(_));
     match code.inlining {
+        // In another function's frame it would be no tail call.
+        _ if code.placed().any(|statement| statement.is_tail) => false,
         Inlining::ByCost => {
             cost(code) <= MAX_COST + usize::from(returns_union) * UNION_RESULT_BONUS
         }
@@ -39,7 +41,7 @@ fn cost(code: &IRCode) -> usize {
         _ if statement.cold || statement.ty == Type::BOTTOM => 1,
         Op::Phi | Op::Pi | Op::Tuple | Op::GetField => 0,
         Op::Call | Op::Apply => 16,
-        Op::Invoke | Op::Native | Op::ArrayNew => 8,
+        Op::Invoke | Op::Native | Op::CCall | Op::ArrayNew => 8,
         op if op.family() == Family::Array => 3,
         _ => 1,
     };
@@ -58,6 +60,9 @@ pub(super) fn run(host: &dyn Host, code: &mut IRCode, level: Level) -> bool {
             let Some(&Operand::Const(Const::Instance(callee))) = code[call].operands.first() else {
                 continue;
             };
+            if code[call].has_bundles() {
+                continue;
+            }
             let has_room = |body: &&IRCode| {
                 code.statements.len() < MAX_CALLER_SIZE || body.statements.len() <= SMALLEST_SIZE
             };
@@ -95,6 +100,7 @@ fn body_to_inline(host: &dyn Host, callee: Instance, level: Level) -> Option<&IR
 fn dispatch_if_abstract(host: &dyn Host, code: &mut IRCode, call: Value, callee: Instance) {
     let (store, data) = (host.store(), host.program().instance(callee));
     if data.method.code.unspecialized
+        || code[call].is_tail
         || data.parameter_types().iter().all(|&ty| store.is_dispatch_leaf(ty))
     {
         return;
@@ -121,14 +127,13 @@ fn inline(host: &dyn Host, code: &mut IRCode, (block, position): (Block, usize),
         }
         _ => None,
     };
-    let copy = Copy::new(code, call, body);
+    let copy = Copy::new(host.store(), code, call, body);
     if let ([only], None) = (body.blocks.as_slice(), handler)
         && let Terminator::Return(result) = only.terminator
     {
         let values = only.statements.iter().map(|&value| copy.value(value));
         code[block].statements.splice(position..position, values);
-        code[call].op = Op::Pi;
-        code[call].operands = [copy.operand(result)].into_iter().collect();
+        code[call].rewrite(Op::Pi, [copy.operand(result)]);
         return;
     }
 
@@ -136,13 +141,12 @@ fn inline(host: &dyn Host, code: &mut IRCode, (block, position): (Block, usize),
     let first_block = code.blocks.len();
     let new_block = |old: Block| Block::from_index(first_block + old.index());
     code[block].terminator = Terminator::Goto(new_block(Block::ENTRY));
-    code[call].op = Op::Phi;
-    code[call].operands.clear();
+    code[call].rewrite(Op::Phi, []);
     for data in &body.blocks {
         let new = code.add_block();
         code[new].statements = data.statements.iter().map(|&value| copy.value(value)).collect();
         code.edit_phis(new, |phi| phi.sources.iter_mut().for_each(|it| *it = new_block(*it)));
-        let mut terminator = data.terminator;
+        let mut terminator = data.terminator.clone();
         terminator.successors_mut().into_iter().for_each(|it| *it = new_block(*it));
         terminator.operand_mut().into_iter().for_each(|it| *it = copy.operand(*it));
         if let Terminator::Return(result) = terminator {
@@ -151,7 +155,7 @@ fn inline(host: &dyn Host, code: &mut IRCode, (block, position): (Block, usize),
         }
         code[new].terminator = terminator;
     }
-    if let (Some(handler), Terminator::Catch { next, .. }) = (handler, code[rest].terminator) {
+    if let (Some(handler), &Terminator::Catch { next, .. }) = (handler, &code[rest].terminator) {
         for block in body.block_ids() {
             hand_over_catch_edge(host, code, new_block(block), rest, handler);
         }
@@ -172,7 +176,9 @@ fn hand_over_catch_edge(
         let statement = &code[code[block].statements[position]];
         let facts: Facts =
             statement.operands.iter().map(|&it| code.fact(it, host.store())).collect();
-        if statement.op == Op::Phi || transfer(host, statement.op, &facts, &[]).is_safe {
+        let is_safe =
+            || !statement.has_bundles() && transfer(host, statement.op, &facts, &[]).is_safe;
+        if statement.op == Op::Phi || is_safe() {
             continue;
         }
         let next = code.split_block(block, position + 1);
@@ -189,11 +195,12 @@ struct Copy {
 }
 
 impl Copy {
-    fn new(code: &mut IRCode, call: Value, body: &IRCode) -> Copy {
+    fn new(store: &Store, code: &mut IRCode, call: Value, body: &IRCode) -> Copy {
         let copy = Copy {
             first_value: code.statements.len(),
             arguments: code[call].operands[1..].to_vec(),
         };
+        let fast_math = code.fast_math_handed_on(code[call].fast_math, &copy.arguments, store);
         code.inlined.push(InlinedCall { callee: body.name, call: code[call].location });
         let base = code.inlined.len() as u32;
         let moved = |location: Location| Location { inlined: base + location.inlined, ..location };
@@ -203,6 +210,10 @@ impl Copy {
             operands: statement.operands.iter().map(|&operand| copy.operand(operand)).collect(),
             sources: statement.sources.clone(),
             location: moved(statement.location),
+            fast_math: match statement.op.is_float_arithmetic() {
+                true => statement.fast_math | fast_math,
+                false => statement.fast_math,
+            },
             ..*statement
         }));
         copy

@@ -41,7 +41,10 @@ pub(super) fn run(store: &Store, code: &mut IRCode) -> bool {
                 .take(MAX_TRIED)
                 .find(|(home, _)| dominators.dominates(*home, block))
             {
-                Some(&(_, earlier)) => replaced.insert(value, earlier.into()),
+                Some(&(_, earlier)) => {
+                    code[earlier].fast_math = code[earlier].fast_math & code[value].fast_math;
+                    replaced.insert(value, earlier.into());
+                }
                 None => like.push((block, value)),
             }
         }

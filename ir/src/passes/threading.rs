@@ -34,6 +34,8 @@ pub(super) fn run(host: &dyn Host, code: &mut IRCode) -> bool {
         let Some(first) = code.phis(block).next() else { continue };
         if graph.is_loop_header(block)
             || code[block].statements.len() - code.phis(block).count() > MAX_COPIED
+            // No φ may merge slots.
+            || code[block].statements.iter().any(|&value| code[value].op == Op::Slot)
         {
             continue;
         }
@@ -136,7 +138,7 @@ impl Repair<'_> {
                         self.reaching(self.code[user].operands[at], place);
                 }
             }
-            let mut terminator = self.code[block].terminator;
+            let mut terminator = self.code[block].terminator.clone();
             terminator.operand_mut().into_iter().for_each(|it| *it = self.reaching(*it, block));
             self.code[block].terminator = terminator;
         }

@@ -70,7 +70,7 @@ fn bypass_relays(code: &mut IRCode) -> bool {
         };
         let can_redirect = |&source: &Block| match code[source].terminator {
             Terminator::Catch { .. } => false,
-            terminator => !terminator.successors().contains(&target),
+            ref terminator => !terminator.successors().contains(&target),
         };
         if graph.is_loop_header(relay)
             || graph.is_loop_header(target)

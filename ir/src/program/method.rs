@@ -62,7 +62,7 @@ fn is_transparent(code: &IRCode) -> bool {
     matches!(code.blocks.as_slice(), [only] if matches!(only.terminator, Terminator::Return(_))
         && only.statements.len() <= MAX_TRANSPARENT_STATEMENTS)
         && code.inlining != Inlining::Never
-        && !code.placed().any(|statement| is_call(statement.op))
+        && !code.placed().any(|statement| is_call(statement.op) || statement.has_bundles())
 }
 
 /// The type of what is called. A call with keywords belongs to the function that takes them.

@@ -12,6 +12,7 @@ mod convert;
 mod division;
 mod globals;
 mod objects;
+mod switches;
 mod type_checks;
 
 use builder::{Builder, Part, Parts, Test};
@@ -128,6 +129,9 @@ impl<'a> Selector<'a> {
                 let [then, otherwise] =
                     [then, otherwise].map(|to| self.edge_block(block, to, false));
                 self.out.branch(test, then, otherwise);
+            }
+            Terminator::Switch { value, ref cases, default } => {
+                self.switch_on(block, value, cases, default);
             }
             Terminator::Return(result) => {
                 let shape = match self.convention {
