@@ -46,10 +46,15 @@ fn matrix_row(part: &Expr) -> Option<&[Expr]> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn index(&mut self, array: &'a Expr, indices: &'a [Expr]) -> Lowering {
+    pub(super) fn index(
+        &mut self,
+        function: &str,
+        array: &'a Expr,
+        indices: &'a [Expr],
+    ) -> Lowering {
         let array = self.expr(array)?;
         let indices = self.indices(array, indices)?;
-        Ok(self.apply_base("getindex", &[array], &indices))
+        Ok(self.apply_base(function, &[array], &indices))
     }
 
     pub(super) fn indices(

@@ -2,6 +2,7 @@
 
 use philia_ir::{Const, Inlining, Module, Op, Operand, Type};
 
+use super::array_macros::{MAYBE_VIEW, VIEW};
 use super::exceptions::Exit;
 use super::expansion::BASE;
 use super::signature::is_signature;
@@ -37,7 +38,7 @@ impl<'a> Lowerer<'a> {
             Call { callee, arguments, .. } => self.call(callee, arguments),
             Adjoint(operand) => self.call_base_with("adjoint", None, std::slice::from_ref(operand)),
             Tuple(arguments) => self.tuple(arguments),
-            Index(array, indices) => self.index(array, indices),
+            Index(array, indices) => self.index("getindex", array, indices),
             IndexBegin => self.index_bound("firstindex"),
             IndexEnd => self.index_bound("lastindex"),
             Vector(elements) => self.call_base_with("vect", None, elements),
@@ -158,6 +159,9 @@ impl<'a> Lowerer<'a> {
             ("__MODULE__", []) => return Ok(self.module()),
             ("isdefined", [Expr { kind: ExprKind::Name(name), .. }]) => {
                 return self.is_defined(name);
+            }
+            (VIEW | MAYBE_VIEW, [Expr { kind: ExprKind::Index(array, indices), .. }]) => {
+                return self.index(&call.name[1..], array, indices);
             }
             (name, _) => return self.syntax_error(format!("invalid arguments to `@{name}`")),
         }

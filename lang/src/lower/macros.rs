@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::expansion::{OPS, Template, reserved};
 use super::signature::is_signature;
-use super::{Lowering, refusal, reporting, syntax, testing};
+use super::{Lowering, array_macros, refusal, reporting, syntax, testing};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
 
 /// Gives the expansion, or nothing if the arguments do not suit the macro.
@@ -14,6 +14,7 @@ const MACROS: &[(&str, Expander)] = &[
     ("__DIR__", directory),
     ("__FILE__", file),
     ("__LINE__", line),
+    ("__dot__", array_macros::dot),
     ("assert", assert),
     ("boundscheck", unchanged),
     ("debug", reporting::debug),
@@ -36,7 +37,10 @@ const MACROS: &[(&str, Expander)] = &[
     ("test_skip", testing::test_skip),
     ("test_throws", testing::test_throws),
     ("testset", testing::testset),
+    ("threads", array_macros::threads),
     ("time", time),
+    ("view", array_macros::view),
+    ("views", array_macros::views),
     ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
 ];
 
@@ -44,6 +48,7 @@ const MACROS: &[(&str, Expander)] = &[
 fn is_primitive(call: &MacroCall) -> bool {
     match call.name.as_str() {
         "inline" | "noinline" => call.arguments.positional.is_empty(),
+        array_macros::VIEW | array_macros::MAYBE_VIEW => true,
         name => matches!(name, "isdefined" | "nospecialize" | "__MODULE__"),
     }
 }
@@ -55,7 +60,6 @@ pub fn expand(call: &mut MacroCall, make: Template) -> Lowering<Option<Expr>> {
     }
     let name = &call.name;
     let Some((_, expander)) = MACROS.iter().find(|(known, _)| name == known) else {
-        let name = if name == "__dot__" { "." } else { name };
         return Err(refusal(&format!("the macro `@{name}`"), make.span));
     };
     let arguments = std::mem::take(&mut call.arguments);

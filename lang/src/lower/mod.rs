@@ -5,6 +5,7 @@
 //! assigned after a closure has captured it. They are noted as `Lessons`, and the walk is
 //! repeated until it learns nothing new. `docs/library.md` lists what the output calls.
 
+mod array_macros;
 mod arrays;
 mod assignment;
 mod broadcast;
