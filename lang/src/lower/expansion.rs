@@ -5,7 +5,7 @@
 
 use super::calls::is_keyword;
 use super::signature::is_signature;
-use super::{Context, Lowering, Mode, generators, macros, refusal, structs};
+use super::{Context, Lowering, Mode, declaring, generators, macros, refusal, structs};
 use crate::MAX_DEPTH;
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Notation, PrefixedString, Span};
 
@@ -65,9 +65,12 @@ impl Template<'_> {
         self.node(ExprKind::Local(vec![self.assign(name, value)]))
     }
 
+    pub fn tuple(self, positional: Vec<Expr>) -> Expr {
+        self.node(ExprKind::Tuple(Box::new(Arguments { positional, parameters: None })))
+    }
+
     pub fn lambda(self, parameter: Expr, body: Expr) -> Expr {
-        let parameters = Arguments { positional: vec![parameter], parameters: None };
-        let parameters = self.node(ExprKind::Tuple(Box::new(parameters)));
+        let parameters = self.tuple(vec![parameter]);
         self.node(ExprKind::Lambda(Box::new(parameters), Box::new(body)))
     }
 }
@@ -101,6 +104,11 @@ fn expand_in_place(expr: &mut Expr, context: &Context, depth: u32) -> Lowering<(
 /// Rewrites the top of `expr` once, and tells whether there was anything to do.
 fn rewrite(expr: &mut Expr, make: Template) -> Lowering<bool> {
     let take = |part: &mut Expr| std::mem::replace(part, make.nothing());
+    if let ExprKind::Function { signature, .. } | ExprKind::Assign(signature, _) = &mut expr.kind
+        && let Some(mark) = declaring::take_main(signature)
+    {
+        *expr = make.block([take(expr), mark]);
+    }
     *expr = match &mut expr.kind {
         ExprKind::MacroCall(call) => match macros::expand(call, make)? {
             Some(expansion) => expansion,
@@ -150,6 +158,7 @@ fn prefixed_string(string: &PrefixedString, make: Template) -> Lowering<Expr> {
         ("s", None) => make.call_base("substitution_literal", [text]),
         ("v", None) => make.call_base("version_literal", [text]),
         ("b", None) => make.call_base("bytes_literal", [text]),
+        ("big", None) => make.call_base("big_literal", [text]),
         ("MIME", None) => {
             let name = make.node(ExprKind::Literal(Literal::Symbol(Name::new(&string.text))));
             make.node(ExprKind::Curly(Box::new(reserved(BASE, "MIME", make.span)), vec![name]))

@@ -6,6 +6,7 @@ use philia_ir::{IRCode, Op, Operand, Type};
 use super::calls::KWCALL;
 use super::closures::ClosureId;
 use super::declarations::bound_by;
+use super::expansion::BASE;
 use super::frame::{Environment, builtin};
 use super::scopes::{LocalId, Role, ScopeKind};
 use super::signature::{Callee, Parameter, Signature};
@@ -174,6 +175,9 @@ impl<'a> Lowerer<'a> {
 
     fn qualified_name(&mut self, path: &'a Expr) -> Lowering {
         let ExprKind::Field(module, name) = &path.kind else { return self.expr(path) };
+        if self.is_reserved(module, BASE) {
+            return self.expr(path);
+        }
         let module = self.qualified_name(module)?;
         Ok(self.emit(Op::GetGlobal, [module, self.symbol(name)]))
     }

@@ -2,35 +2,50 @@
 
 use std::path::Path;
 
-use super::expansion::{OPS, Template, reserved};
+use super::expansion::{BASE, OPS, Template, reserved};
 use super::signature::is_signature;
-use super::{Lowering, array_macros, refusal, reporting, syntax, testing};
+use super::{Lowering, array_macros, declaring, measuring, refusal, reporting, syntax, testing};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
 
 /// Gives the expansion, or nothing if the arguments do not suit the macro.
 type Expander = fn(Vec<Expr>, Template) -> Option<Expr>;
 
 const MACROS: &[(&str, Expander)] = &[
+    ("NamedTuple", named_tuple_type),
     ("__DIR__", directory),
     ("__FILE__", file),
     ("__LINE__", line),
     ("__dot__", array_macros::dot),
+    ("allocated", measuring::allocated),
     ("assert", assert),
+    ("assume_effects", last),
     ("boundscheck", unchanged),
+    ("constprop", last),
     ("debug", reporting::debug),
-    ("elapsed", elapsed),
+    ("doc", doc),
+    ("elapsed", measuring::elapsed),
+    ("enum", declaring::enumeration),
     ("error", |arguments, make| reporting::log("Error", arguments, make)),
+    ("evalpoly", evalpoly),
     ("fastmath", unchanged),
     ("inbounds", unchanged),
     ("inferred", testing::inferred),
     ("info", |arguments, make| reporting::log("Info", arguments, make)),
     ("inline", |arguments, make| marked("inline", arguments, make)),
+    ("invokelatest", invokelatest),
+    ("kwdef", declaring::keyword_struct),
+    ("main", declaring::main),
     ("noinline", |arguments, make| marked("noinline", arguments, make)),
+    ("nospecializeinfer", unchanged),
     ("printf", reporting::printf),
     ("propagate_inbounds", |arguments, make| marked("inline", arguments, make)),
+    ("pure", unchanged),
     ("show", show),
+    ("showtime", measuring::showtime),
     ("simd", simd),
+    ("something", something),
     ("sprintf", reporting::sprintf),
+    ("static", unchanged),
     ("test", testing::test),
     ("test_broken", testing::test_broken),
     ("test_nowarn", testing::test_nowarn),
@@ -38,7 +53,8 @@ const MACROS: &[(&str, Expander)] = &[
     ("test_throws", testing::test_throws),
     ("testset", testing::testset),
     ("threads", array_macros::threads),
-    ("time", time),
+    ("time", measuring::time),
+    ("timed", measuring::timed),
     ("view", array_macros::view),
     ("views", array_macros::views),
     ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
@@ -69,7 +85,7 @@ pub fn expand(call: &mut MacroCall, make: Template) -> Lowering<Option<Expr>> {
     }
 }
 
-fn exactly<const COUNT: usize>(arguments: Vec<Expr>) -> Option<[Expr; COUNT]> {
+pub fn exactly<const COUNT: usize>(arguments: Vec<Expr>) -> Option<[Expr; COUNT]> {
     arguments.try_into().ok()
 }
 
@@ -142,21 +158,57 @@ fn show(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     Some(make.block(statements))
 }
 
-fn elapsed(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
-    let [expr] = exactly(arguments)?;
-    let start = make.temporary("start");
-    let begin = make.local(&start, make.call_base("time_ns", []));
-    Some(make.block([begin, expr, make.call_base("seconds_since", [start])]))
+/// For a hint to the compiler, whose settings precede the code that it applies to.
+fn last(mut arguments: Vec<Expr>, _: Template) -> Option<Expr> {
+    arguments.pop()
 }
 
-fn time(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
-    let expr = arguments.pop()?;
-    let label = if arguments.is_empty() { make.nothing() } else { unchanged(arguments, make)? };
-    let (start, value) = (make.temporary("start"), make.temporary("value"));
-    Some(make.block([
-        make.local(&start, make.call_base("time_ns", [])),
-        make.local(&value, expr),
-        make.call_base("report_time", [label, start]),
-        value,
-    ]))
+fn doc(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    Some(make.node(match exactly(arguments) {
+        Some([text, subject]) => ExprKind::Documented(Box::new(text), Box::new(subject)),
+        None => ExprKind::Unsupported("reading documentation with `@doc`"),
+    }))
+}
+
+/// Like the function, but it evaluates an argument only if those before it are `nothing`.
+fn something(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let none = make.call_base("something", []);
+    Some(arguments.into_iter().rev().fold(none, |later, argument| {
+        let value = make.temporary("value");
+        let [absent, present] =
+            ["isnothing", "something"].map(|name| make.call_base(name, [value.clone()]));
+        let choice = ExprKind::Ternary(absent.into(), later.into(), present.into());
+        make.block([make.local(&value, argument), make.node(choice)])
+    }))
+}
+
+fn evalpoly(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let coefficients = arguments.split_off(arguments.len().min(1));
+    Some(make.call_base("evalpoly", [arguments.pop()?, make.tuple(coefficients)]))
+}
+
+fn invokelatest(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let [mut call] = exactly(arguments)?;
+    let ExprKind::Call { callee, arguments, .. } = &mut call.kind else { return None };
+    let function = std::mem::replace(&mut **callee, reserved(BASE, "invokelatest", make.span));
+    arguments.positional.insert(0, function);
+    Some(call)
+}
+
+/// `@NamedTuple{a::Int, b}` is `NamedTuple{(:a, :b), Tuple{Int, Any}}`.
+fn named_tuple_type(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let [list] = exactly(arguments)?;
+    let (ExprKind::Braces(fields) | ExprKind::Block(fields)) = list.kind else { return None };
+    let parts = fields.into_iter().map(|field| {
+        let (name, ty) = match field.kind {
+            ExprKind::Typed(Some(name), ty) => (*name, *ty),
+            _ => (field, reserved(BASE, "Any", make.span)),
+        };
+        Some((make.node(ExprKind::Literal(Literal::Symbol(name.as_name()?.clone()))), ty))
+    });
+    let (names, types): (Vec<_>, Vec<_>) = parts.collect::<Option<_>>()?;
+    let apply = |head, parameters| {
+        make.node(ExprKind::Curly(reserved(BASE, head, make.span).into(), parameters))
+    };
+    Some(apply("NamedTuple", vec![make.tuple(names), apply("Tuple", types)]))
 }

@@ -20,6 +20,7 @@ function broadcastable(x::Union{AbstractString,Symbol,Function,Nothing,Pair,Val,
     return Constant(x)
 end
 broadcastable(x::Union{CartesianIndex,UndefInitializer}) = Constant(x)
+broadcastable(x::Union{RoundingMode,AbstractPattern,Enum,Some,VersionNumber}) = Constant(x)
 function broadcastable(::Union{AbstractDict,NamedTuple})
     throw(ArgumentError("broadcasting over dictionaries and `NamedTuple`s is reserved"))
 end

@@ -12,6 +12,17 @@ function instances end
 # The names of the `instances`, in the same order.
 function instance_names end
 
+# The number of a member that is given none.
+enum_successor() = 0
+enum_successor(previous::Enum) = checked_add(Integer(previous), one(Integer(previous)))
+
+function check_enum_values(@nospecialize(members::Tuple))
+    for i in 2:nfields(members), j in 1:i-1
+        getfield(members, i) === getfield(members, j) &&
+            throw(ArgumentError("values for Enum $(nameof(typeof(members[1]))) are not unique"))
+    end
+end
+
 # The constructor of an enumerated type.
 function enum_instance(::Type{E}, number::Integer) where {E<:Enum}
     for instance in instances(E)
@@ -24,7 +35,11 @@ Integer(instance::Enum) = Ops.getfield(instance, 1)
 (::Type{T})(instance::Enum) where {T<:Integer} = T(Integer(instance))
 
 function Symbol(instance::E) where {E<:Enum}
-    return instance_names(E)[findfirst(==(instance), instances(E))]
+    position = 1
+    while instances(E)[position] !== instance
+        position += 1
+    end
+    return instance_names(E)[position]
 end
 
 isless(a::E, b::E) where {E<:Enum} = Integer(a) < Integer(b)

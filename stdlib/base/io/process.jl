@@ -19,6 +19,16 @@ const PROGRAM_FILE = Native.program_file()
 "Ends the program with a status. No `finally` block runs."
 exit(status::Integer=0) = Native.exit(Int(status))
 
+# `@main` adds a method for the function that it marks.
+is_entry_point(_) = false
+
+# What the command line calls at the end of a script that defines `main`.
+function run_entry_point(main)
+    is_entry_point(main) || return nothing
+    status = main(ARGS)
+    return status === nothing ? nothing : exit(Int32(status))
+end
+
 "Nanoseconds since some fixed moment, on a clock that never goes back."
 time_ns() = Native.monotonic_nanoseconds()
 
@@ -40,6 +50,13 @@ function sleep(seconds::Real)
 end
 
 seconds_since(start::UInt64) = Float64(time_ns() - start) / 1e9
+
+# How many bytes the heap has handed out so far.
+gc_bytes() = Native.allocated_bytes()
+bytes_since(start::Int) = gc_bytes() - start
+
+read_meters() = (time_ns(), gc_bytes())
+timed(value, start) = (; value, time=seconds_since(start[1]), bytes=bytes_since(start[2]))
 
 function report_time(label, start::UInt64)
     seconds = Native.fixed_text(seconds_since(start), 6)

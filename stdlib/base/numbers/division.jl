@@ -64,7 +64,10 @@ function div(x::Real, y::Real, mode::RoundingMode)
 end
 
 function rounded_quotient(x::Integer, y::Integer, mode::RoundingMode)
-    mode === RoundToZero && return div(promote_operands(div, x, y)...)
+    if mode === RoundToZero
+        has_own = typeof(x) === typeof(y) && x isa Union{MachineInteger,BigInt}
+        return has_own ? div(x, y) : div(promote_operands(div, x, y)...)
+    end
     quotient = div(x, y)
     remainder = rem(x, y)
     negative = signbit(x) != signbit(y)

@@ -38,7 +38,7 @@ expm1(x::Float64) = Native.expm1(x)
 "The natural logarithm of `x`. `log(b, x)` is the logarithm to the base `b`."
 log(x::Real) = through_float64(log, x)
 log(x::Float64) = x < 0.0 ? throw(negative_argument_error(:log, x)) : Native.log(x)
-log(base::Number, x::Number) = /(map(log, promote(base, x))...)
+log(base::Number, x::Number) = /(map(log, promote(x, base))...)
 
 "The logarithm of `x` to the base 2."
 log2(x::Real) = through_float64(log2, x)

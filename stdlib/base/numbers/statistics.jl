@@ -12,6 +12,7 @@ mean(items; dims = :) = mean(identity, items; dims)
 
 function mean(f, items; dims = :)
     if items isa AbstractArray
+        isempty(items) && dims === (:) && return sum(f, items) / 0
         total = sum(averaged ∘ f, items; dims)
         return dims === (:) ? total / length(items) : total / slice_length(items, dims)
     end

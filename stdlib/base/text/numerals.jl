@@ -155,6 +155,11 @@ function tryparse(::Type{BigInt}, s::AbstractString; base::Union{Nothing,Integer
     return negative ? -magnitude : magnitude
 end
 
+function big_literal(text::String)
+    n = tryparse(BigInt, filter(!=('_'), text))
+    return n === nothing ? Native.refuse("`BigFloat`") : n
+end
+
 function tryparse(::Type{Rational{T}}, s::AbstractString) where {T<:Integer}
     parts = split(s, occursin("//", s) ? "//" : "/"; limit=2)
     top, bottom = tryparse(T, parts[1]), length(parts) == 1 ? one(T) : tryparse(T, parts[2])
