@@ -3,6 +3,7 @@
 use std::mem;
 use std::ops::Index;
 
+use super::dead;
 use super::ir::*;
 
 /// How many empty blocks one jump is taken past. They may form a cycle.
@@ -50,21 +51,44 @@ fn count_predecessors(function: &Function) -> Vec<u32> {
     counts
 }
 
-fn empty_block(terminator: Terminator, cold: bool) -> BlockData {
-    BlockData { parameters: Registers::new(), insts: Vec::new(), terminator, cold }
+/// The immediate dominator of each block of a sorted function, by Cooper, Harvey and Kennedy, "A Simple, Fast
+/// Dominance Algorithm" (2001).
+pub fn dominators(count: usize, predecessors: &Predecessors) -> Vec<usize> {
+    let mut dominators = vec![usize::MAX; count];
+    dominators[0] = 0;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for block in 1..count {
+            let sources = predecessors[block].iter().map(|from| from.index());
+            let common =
+                sources.filter(|&from| dominators[from] != usize::MAX).reduce(|mut a, mut b| {
+                    while a != b {
+                        (a, b) = (a.min(b), dominators[a.max(b)]);
+                    }
+                    a
+                });
+            let common = common.expect("a block comes after one of its predecessors");
+            changed |= std::mem::replace(&mut dominators[block], common) != common;
+        }
+    }
+    dominators
 }
 
-fn jump(target: Block) -> Terminator {
-    Terminator::Jump { target, arguments: Registers::new() }
+/// Drops what is dead, and the blocks that only pass control on.
+pub fn tidy(function: &mut Function) {
+    drop_unreachable(function);
+    dead::eliminate(function);
+    bypass_empty_blocks(function);
+    merge_chains(function);
 }
 
 /// Leaves a block that nothing reaches, for the ordering of blocks to discard.
 fn take(block: &mut BlockData) -> BlockData {
-    mem::replace(block, empty_block(Terminator::Unreachable, true))
+    mem::replace(block, BlockData::empty(Terminator::Unreachable, true))
 }
 
 /// Empties the blocks that the entry does not lead to, so that they count as no use and no edge.
-pub fn drop_unreachable(function: &mut Function) {
+fn drop_unreachable(function: &mut Function) {
     let mut reached = vec![false; function.blocks.len()];
     let mut work = vec![Block(0)];
     while let Some(block) = work.pop() {
@@ -75,7 +99,7 @@ pub fn drop_unreachable(function: &mut Function) {
         if let Terminator::Branch { then, otherwise, .. } = *terminator
             && then == otherwise
         {
-            *terminator = jump(then);
+            *terminator = Terminator::jump(then);
         }
         work.extend(terminator.targets());
     }
@@ -87,7 +111,7 @@ pub fn drop_unreachable(function: &mut Function) {
 }
 
 /// Replaces a jump to a block that only jumps or returns with that block's terminator.
-pub fn bypass_empty_blocks(function: &mut Function) {
+fn bypass_empty_blocks(function: &mut Function) {
     let mut passable = vec![false; function.blocks.len()];
     let mut owners = vec![None; function.register_count];
     for (index, block) in function.blocks.iter().enumerate().skip(1) {
@@ -127,7 +151,7 @@ pub fn bypass_empty_blocks(function: &mut Function) {
 }
 
 /// Joins each block to its only predecessor, where that one ends in a jump.
-pub fn merge_chains(function: &mut Function) {
+fn merge_chains(function: &mut Function) {
     let predecessors = count_predecessors(function);
     let mut is_tail = vec![false; function.blocks.len()];
     for block in &function.blocks {
@@ -182,7 +206,7 @@ pub fn split_critical_edges(function: &mut Function) {
                 return target;
             }
             let cold = function.blocks[target.index()].cold;
-            function.blocks.push(empty_block(jump(target), cold));
+            function.blocks.push(BlockData::empty(Terminator::jump(target), cold));
             Block(function.blocks.len() as u32 - 1)
         });
         function.blocks[index].terminator = Terminator::Branch { condition, then, otherwise };

@@ -6,12 +6,14 @@
 
 use hashbrown::HashMap;
 
-use super::graph::Predecessors;
+use super::graph::{Predecessors, dominators};
 use super::ir::*;
 use super::order::Loops;
 
 pub fn isolate_loops(function: &mut Function, loops: &Loops) {
-    if loops.header.iter().all(|&header| header == 0) || !function.blocks.iter().any(makes_call) {
+    if loops.header.iter().all(|&header| header == 0)
+        || !function.blocks.iter().any(BlockData::makes_call)
+    {
         return;
     }
     let predecessors = Predecessors::new(function);
@@ -43,11 +45,6 @@ pub fn isolate_loops(function: &mut Function, loops: &Loops) {
     }
 }
 
-fn makes_call(block: &BlockData) -> bool {
-    matches!(block.terminator, Terminator::Catch { .. })
-        || block.insts.iter().any(|inst| matches!(inst, Inst::Call { .. } | Inst::Native { .. }))
-}
-
 /// For each block, the header of the outermost loop around it that is to be isolated, or 0.
 fn regions(function: &Function, loops: &Loops, predecessors: &Predecessors) -> Vec<usize> {
     let mut regions = vec![0; function.blocks.len()];
@@ -56,36 +53,13 @@ fn regions(function: &Function, loops: &Loops, predecessors: &Predecessors) -> V
         let is_side_entry =
             |block: usize| predecessors[block].iter().any(|from| !body.contains(&from.index()));
         if regions[header] == 0
-            && function.blocks[body.clone()].iter().all(|block| block.cold || !makes_call(block))
+            && function.blocks[body.clone()].iter().all(|block| block.cold || !block.makes_call())
             && !body.clone().skip(1).any(is_side_entry)
         {
             regions[body].fill(header);
         }
     }
     regions
-}
-
-/// The immediate dominator of each block, by Cooper, Harvey and Kennedy, "A Simple, Fast
-/// Dominance Algorithm" (2001).
-fn dominators(count: usize, predecessors: &Predecessors) -> Vec<usize> {
-    let mut dominators = vec![usize::MAX; count];
-    dominators[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for block in 1..count {
-            let sources = predecessors[block].iter().map(|from| from.index());
-            let common =
-                sources.filter(|&from| dominators[from] != usize::MAX).reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (a.min(b), dominators[a.max(b)]);
-                    }
-                    a
-                });
-            let common = common.expect("a block comes after one of its predecessors");
-            changed |= std::mem::replace(&mut dominators[block], common) != common;
-        }
-    }
-    dominators
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

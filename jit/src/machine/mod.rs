@@ -7,6 +7,7 @@ mod allocated;
 pub mod assembler;
 mod calls;
 mod code;
+mod comparisons;
 mod context;
 mod dead;
 mod division;
@@ -19,6 +20,7 @@ pub mod listing;
 mod mapping;
 mod memory;
 mod operands;
+mod optimize;
 mod order;
 mod print;
 pub mod select;
@@ -135,11 +137,11 @@ fn simplify(function: &mut Function, effort: Effort) -> Result<order::Loops, Com
     if function.register_count > code::MAX_REGISTERS {
         return Err(CompileError::TooManyRegisters);
     }
-    graph::drop_unreachable(function);
-    dead::eliminate(function);
-    graph::bypass_empty_blocks(function);
-    graph::merge_chains(function);
     division::expand_constant_divisors(function);
+    graph::tidy(function);
+    if effort == Effort::Full {
+        optimize::run(function);
+    }
     graph::split_critical_edges(function);
     let loops = order::sort_blocks(function);
     if effort == Effort::Full {

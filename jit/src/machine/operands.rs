@@ -43,6 +43,30 @@ impl Condition {
     }
 }
 
+macro_rules! definitions {
+    ($inst:expr, $one:path, $none:expr) => {
+        match $inst {
+            Inst::Const { to, .. }
+            | Inst::Copy { to, .. }
+            | Inst::Binary { to, .. }
+            | Inst::Unary { to, .. }
+            | Inst::FloatBinary { to, .. }
+            | Inst::FloatUnary { to, .. }
+            | Inst::Set { to, .. }
+            | Inst::Select { to, .. }
+            | Inst::Load { to, .. }
+            | Inst::AddressOf { to, .. }
+            | Inst::Allocate { to, .. } => $one(to),
+            Inst::Call { results, .. } | Inst::Native { results, .. } => results,
+            Inst::Store { .. }
+            | Inst::WriteBarrier { .. }
+            | Inst::Poll { .. }
+            | Inst::Position { .. }
+            | Inst::Guard { .. } => $none,
+        }
+    };
+}
+
 impl Inst {
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
@@ -85,25 +109,12 @@ impl Inst {
     }
 
     pub(super) fn definitions(&self) -> &[VReg] {
-        match self {
-            Inst::Const { to, .. }
-            | Inst::Copy { to, .. }
-            | Inst::Binary { to, .. }
-            | Inst::Unary { to, .. }
-            | Inst::FloatBinary { to, .. }
-            | Inst::FloatUnary { to, .. }
-            | Inst::Set { to, .. }
-            | Inst::Select { to, .. }
-            | Inst::Load { to, .. }
-            | Inst::AddressOf { to, .. }
-            | Inst::Allocate { to, .. } => slice::from_ref(to),
-            Inst::Call { results, .. } | Inst::Native { results, .. } => results,
-            Inst::Store { .. }
-            | Inst::WriteBarrier { .. }
-            | Inst::Poll { .. }
-            | Inst::Position { .. }
-            | Inst::Guard { .. } => &[],
-        }
+        definitions!(self, slice::from_ref, &[])
+    }
+
+    /// As [`Inst::definitions`].
+    pub(super) fn definitions_mut(&mut self) -> &mut [VReg] {
+        definitions!(self, slice::from_mut, &mut [])
     }
 
     /// Whether it does nothing but define one register.
@@ -123,6 +134,14 @@ impl Inst {
 }
 
 impl Terminator {
+    pub(super) fn jump(target: Block) -> Terminator {
+        Terminator::Jump { target, arguments: Registers::new() }
+    }
+
+    pub(super) fn redirect(&mut self, old: Block, new: Block) {
+        self.visit_targets(|target| *target = if *target == old { new } else { *target });
+    }
+
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
             Terminator::Jump { arguments: values, .. } | Terminator::Return(values) => {
@@ -155,7 +174,37 @@ impl Terminator {
     }
 }
 
+impl Function {
+    pub(super) fn fresh(&mut self, class: RegClass) -> VReg {
+        self.register_count += 1;
+        VReg::new(self.register_count - 1, class)
+    }
+
+    pub(super) fn add_block(&mut self, block: BlockData) -> Block {
+        self.blocks.push(block);
+        Block(self.blocks.len() as u32 - 1)
+    }
+}
+
 impl BlockData {
+    pub(super) fn empty(terminator: Terminator, cold: bool) -> BlockData {
+        BlockData { parameters: Registers::new(), insts: Vec::new(), terminator, cold }
+    }
+
+    pub(super) fn makes_call(&self) -> bool {
+        matches!(self.terminator, Terminator::Catch { .. })
+            || self.insts.iter().any(|inst| matches!(inst, Inst::Call { .. } | Inst::Native { .. }))
+    }
+
+    /// Its parameters, and the results of its instructions and of the call that may end it.
+    pub(super) fn definitions(&self) -> impl Iterator<Item = &VReg> {
+        let catch = match &self.terminator {
+            Terminator::Catch { call, .. } => Some(call),
+            _ => None,
+        };
+        self.parameters.iter().chain(self.insts.iter().chain(catch).flat_map(Inst::definitions))
+    }
+
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         for inst in &mut self.insts {
             inst.visit_uses(visit);

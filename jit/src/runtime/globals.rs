@@ -32,7 +32,7 @@ pub struct Binding {
     implied: Cell<Option<usize>>,
     /// The names that have stood for it.
     aliases: RefCell<Vec<(Module, Symbol)>>,
-    number: usize,
+    pub number: usize,
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use philia_ir::{Op, Operand, Statement, Type};
 use super::Selector;
 use super::builder::{Part, Parts};
 use super::convert::zeros;
-use crate::machine::ir::{Address, BinaryOp, IntTest, Scalar};
+use crate::machine::ir::{Address, BinaryOp, IntTest, Region, Scalar};
 use crate::runtime::entries;
 use crate::runtime::layout::Shape;
 use crate::runtime::loans::{ACCESS_OFFSET, Access};
@@ -14,6 +14,7 @@ use crate::runtime::value::array;
 #[derive(Clone, Copy)]
 struct Array<'a> {
     object: Part,
+    ty: Type,
     element: &'a Shape,
     rank: usize,
 }
@@ -30,7 +31,12 @@ impl Selector<'_> {
         }
         let (element, rank) = self.runtime.array_type(self.type_of(first))?;
         let object = self.pointer(first);
-        let array = Array { object: Part::Reg(self.out.integer(object)), element, rank };
+        let array = Array {
+            object: Part::Reg(self.out.integer(object)),
+            ty: self.type_of(first),
+            element,
+            rank,
+        };
         self.check_loan(array, op);
         match op {
             Op::ArrayLength => {
@@ -68,7 +74,7 @@ impl Selector<'_> {
             Op::ArrayGrow | Op::ArrayShrink => Access::Resize,
             _ => Access::Read,
         };
-        let address = self.out.address(array.object, ACCESS_OFFSET);
+        let address = self.out.field(array.object, array.ty, ACCESS_OFFSET);
         let access = self.out.load(Scalar::I8, address);
         let is_allowed =
             self.out.compare(IntTest::BelowEq, Scalar::I32, access, Part::Imm(wanted as u64));
@@ -82,12 +88,17 @@ impl Selector<'_> {
         Some(self.give(array, self.boxed(ty)))
     }
 
+    fn word(&mut self, array: Array, offset: u32) -> Part {
+        let address = self.out.field(array.object, array.ty, offset);
+        self.out.load(Scalar::I64, address)
+    }
+
     fn length(&mut self, array: Array) -> Part {
-        self.out.load_word(array.object, array::LENGTH)
+        self.word(array, array::LENGTH)
     }
 
     fn set_length(&mut self, array: Array, length: Part) {
-        let address = self.out.address(array.object, array::LENGTH);
+        let address = self.out.field(array.object, array.ty, array::LENGTH);
         self.out.store(Scalar::I64, length, address);
     }
 
@@ -95,17 +106,18 @@ impl Selector<'_> {
         match array.rank {
             rank if dimension >= rank => Part::Imm(1),
             1 => self.length(array),
-            _ => self.out.load_word(array.object, array::SIZES + 8 * dimension as u32),
+            _ => self.word(array, array::SIZES + 8 * dimension as u32),
         }
     }
 
     fn locate(&mut self, array: Array, indices: &[Operand]) -> Address {
         if let [index] = *indices {
             let length = self.length(array);
-            let index = self.checked_index(index, length);
-            return self.element(array, index);
+            self.check_index(index, length);
+            return self.element(array, self.scalar(index));
         }
-        let mut position = None;
+        // The elements that the later dimensions skip, so that the first index is added last.
+        let mut skipped = None;
         for dimension in (0..array.rank.max(indices.len())).rev() {
             let size = self.size(array, dimension);
             let Some(&index) = indices.get(dimension) else {
@@ -113,19 +125,22 @@ impl Selector<'_> {
                 self.guard(is_single);
                 continue;
             };
-            let index = self.checked_index(index, size);
-            position = Some(position.map_or(index, |outer| {
-                let skipped = self.out.wide(BinaryOp::Mul, outer, size);
-                self.out.wide(BinaryOp::Add, skipped, index)
+            let before = self.check_index(index, size);
+            let index = if dimension == 0 { self.scalar(index) } else { before };
+            skipped = Some(skipped.map_or(index, |outer| {
+                let whole = self.out.wide(BinaryOp::Mul, outer, size);
+                self.out.wide(BinaryOp::Add, whole, index)
             }));
         }
-        self.element(array, position.unwrap_or(Part::Imm(0)))
+        self.element(array, skipped.unwrap_or(Part::Imm(1)))
     }
 
-    fn element(&mut self, array: Array, position: Part) -> Address {
-        let data = self.out.load_word(array.object, array::DATA);
-        let first = self.out.address(data, 0);
-        self.out.indexed(first, position, array.element.size)
+    /// `index` counts from 1.
+    fn element(&mut self, array: Array, index: Part) -> Address {
+        let data = self.word(array, array::DATA);
+        let region = Region::Elements(array.element.ty.index() as u32);
+        let first = self.out.address(data, 0).within(region);
+        self.out.indexed(first, index, array.element.size)
     }
 
     fn set_element(&mut self, array: Array, value: Operand, indices: &[Operand]) -> Parts {
@@ -133,15 +148,14 @@ impl Selector<'_> {
         let address = self.locate(array, indices);
         self.out.store_all(array.element, &parts, address);
         if array.element.first_reference().is_some() {
-            let buffer = self.out.load_word(array.object, array::BUFFER);
+            let buffer = self.word(array, array::BUFFER);
             self.write_barrier(buffer);
         }
         self.give_nothing()
     }
 
     fn grow(&mut self, array: Array, count: Part) -> Parts {
-        let (length, capacity) =
-            (self.length(array), self.out.load_word(array.object, array::CAPACITY));
+        let (length, capacity) = (self.length(array), self.word(array, array::CAPACITY));
         let room = self.out.wide(BinaryOp::Sub, capacity, length);
         let fits = self.out.compare(IntTest::BelowEq, Scalar::I64, count, room);
         self.fast_path(fits, |this| {
@@ -162,7 +176,7 @@ impl Selector<'_> {
         let shrunk = self.out.wide(BinaryOp::Sub, length, count);
         self.set_length(array, shrunk);
         if holds_references {
-            let dropped = self.element(array, shrunk);
+            let dropped = self.element(array, length);
             self.out.store_all(array.element, &zeros(array.element), dropped);
         }
         Some(self.give_nothing())

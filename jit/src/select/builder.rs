@@ -1,10 +1,11 @@
 //! Writes machine IR, keeping constants as immediates for as long as it can.
 
+use philia_ir::Type;
 use smallvec::SmallVec;
 
 use crate::machine::ir::{
     Address, Base, BinaryOp, Block, BlockData, Condition, FloatUnaryOp, Function, Inst, IntTest,
-    RegClass, Registers, Scalar, Site, Source, Terminator, UnaryOp, VReg, Width,
+    RegClass, Region, Registers, Scalar, Site, Source, Terminator, UnaryOp, VReg, Width,
 };
 use crate::runtime::layout::Shape;
 
@@ -222,13 +223,8 @@ impl Builder {
     }
 
     pub fn compare(&mut self, test: IntTest, scalar: Scalar, a: Part, b: Part) -> Test {
-        use IntTest::*;
         let (test, a, b) = match (a, b) {
-            (Part::Imm(_), Part::Reg(_)) => {
-                let mirrored = [(Lt, Gt), (Le, Ge), (Below, Above), (BelowEq, AboveEq)];
-                let mirror = |&(x, y): &_| (x == test).then_some(y).or((y == test).then_some(x));
-                (mirrored.iter().find_map(mirror).unwrap_or(test), b, a)
-            }
+            (Part::Imm(_), Part::Reg(_)) => (test.mirrored(), b, a),
             _ => (test, a, b),
         };
         let condition =
@@ -274,8 +270,20 @@ impl Builder {
         Address::of(Base::Reg(self.integer(base)), offset as i32)
     }
 
-    /// The address of an element. `base` has no index.
-    pub fn indexed(&mut self, base: Address, index: Part, stride: u32) -> Address {
+    /// The address of a word of an object of type `ty`.
+    pub fn field(&mut self, object: Part, ty: Type, offset: u32) -> Address {
+        self.address(object, offset).within(Region::Fields(ty.index() as u32))
+    }
+
+    /// The same value, of which more is known from here on.
+    pub fn narrowed(&mut self, pointer: Part) -> Part {
+        let from = self.integer(pointer);
+        self.define(RegClass::Int, |to| Inst::Copy { to, from })
+    }
+
+    /// The address of the element at `index`, from 1. `first` has no index.
+    pub fn indexed(&mut self, first: Address, index: Part, stride: u32) -> Address {
+        let base = Address { offset: first.offset - stride as i32, ..first };
         if let Part::Imm(index) = index
             && let Some(offset) =
                 index.checked_mul(stride.into()).filter(|&offset| offset < 1 << 30)

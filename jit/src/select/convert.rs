@@ -15,7 +15,29 @@ pub fn zeros(shape: &Shape) -> Parts {
 
 impl Selector<'_> {
     /// The value is known to be of both types. If no value is, the code is never reached.
-    pub(super) fn convert(&mut self, parts: Parts, from: &Shape, to: &Shape) -> Parts {
+    pub(super) fn convert(&mut self, mut parts: Parts, from: &Shape, to: &Shape) -> Parts {
+        if !self.has_loops || from.ty == to.ty || self.runtime.store.is_subtype(from.ty, to.ty) {
+            return self.reshape(parts, from, to);
+        }
+        if from.form == Form::Boxed {
+            self.mark_narrowed(&mut parts, from);
+            return self.reshape(parts, from, to);
+        }
+        let mut parts = self.reshape(parts, from, to);
+        self.mark_narrowed(&mut parts, to);
+        parts
+    }
+
+    /// Keeps loads through these references from being moved above what has been tested so far.
+    pub(super) fn mark_narrowed(&mut self, parts: &mut [Part], shape: &Shape) {
+        for (part, leaf) in parts.iter_mut().zip(&shape.leaves) {
+            if self.has_loops && leaf.is_reference {
+                *part = self.out.narrowed(*part);
+            }
+        }
+    }
+
+    fn reshape(&mut self, parts: Parts, from: &Shape, to: &Shape) -> Parts {
         let store = &self.runtime.store;
         match (&from.form, &to.form) {
             (a, b) if from.ty == to.ty && a == b => parts,
@@ -24,7 +46,7 @@ impl Selector<'_> {
             (Form::Empty(only), Form::Boxed) => self.constant_as(*only, to),
             (Form::Inline, Form::Boxed) => Parts::from_slice(&[self.box_inline(&parts, from)]),
             (Form::Boxed, Form::Inline) => {
-                let address = self.out.address(parts[0], HEADER_SIZE);
+                let address = self.out.field(parts[0], to.ty, HEADER_SIZE);
                 self.out.load_all(to, address)
             }
             (Form::Tagged(members), _) => {
@@ -128,7 +150,7 @@ impl Selector<'_> {
         let (class, header, site) = (class as u32, ty.index() as u64, self.site());
         let object =
             self.out.define(RegClass::Int, |to| Inst::Allocate { to, class, size, header, site });
-        let body = self.out.address(object, HEADER_SIZE);
+        let body = self.out.field(object, ty, HEADER_SIZE);
         for (leaf, &part) in leaves.iter().zip(parts) {
             self.out.store(leaf.scalar, part, body.plus(leaf.offset));
         }

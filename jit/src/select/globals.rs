@@ -7,7 +7,7 @@ use philia_ir::{Const, Op, Statement, Type};
 use super::Selector;
 use super::builder::{Part, Parts};
 use crate::machine::Context;
-use crate::machine::ir::{Address, Base, Scalar};
+use crate::machine::ir::{Address, Base, Region, Scalar};
 use crate::runtime::globals::State;
 
 impl Selector<'_> {
@@ -27,11 +27,13 @@ impl Selector<'_> {
             _ => own,
         };
         let cell = self.out.address(Part::Imm(binding.value.as_ptr() as u64), 0);
+        let cell = cell.within(Region::Cell(binding.number as u32));
         match (statement.op, binding.state.get()) {
             (Op::GetGlobal, _) => {
                 let value = self.out.load(Scalar::I64, cell);
                 let is_null = self.out.is_equal(value, Part::Imm(0));
                 Some(self.fast_path(!is_null, |this| {
+                    let value = this.out.narrowed(value);
                     this.give(Parts::from_slice(&[value]), this.boxed(statement.ty))
                 }))
             }

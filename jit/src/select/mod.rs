@@ -25,7 +25,7 @@ use crate::machine::OVERFLOW_WORDS;
 use crate::machine::ir::{self as machine, Inst, Scalar, Site};
 use crate::runtime::Runtime;
 use crate::runtime::entries::Fallback;
-use crate::runtime::layout::Shape;
+use crate::runtime::layout::{Form, Shape};
 
 /// How a function takes its arguments and gives its result.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +67,7 @@ pub fn select(
         locations: vec![code.location],
         fallbacks: Vec::new(),
         is_past_limit: false,
+        has_loops: graph.order().iter().any(|&block| graph.is_loop_header(block)),
     };
     selector.receive_arguments();
     selector.blocks[0] = Some(selector.out.current());
@@ -96,6 +97,7 @@ struct Selector<'a> {
     #[expect(clippy::vec_box, reason = "the code holds their addresses")]
     fallbacks: Vec<Box<Fallback>>,
     is_past_limit: bool,
+    has_loops: bool,
 }
 
 impl<'a> Selector<'a> {
@@ -262,10 +264,10 @@ impl<'a> Selector<'a> {
     fn operand_as(&mut self, operand: Operand, shape: &Shape) -> Parts {
         let own = self.held(self.type_of(operand));
         match operand {
-            Operand::Const(constant) if own.ty != shape.ty && self.is_a(operand, shape.ty) => {
-                self.constant_as(constant, shape)
-            }
-            Operand::Const(constant) if shape.form == crate::runtime::layout::Form::Boxed => {
+            Operand::Const(constant)
+                if self.is_a(operand, shape.ty)
+                    && (own.ty != shape.ty || shape.form == Form::Boxed) =>
+            {
                 self.constant_as(constant, shape)
             }
             _ => self.convert(self.parts(operand), own, shape),

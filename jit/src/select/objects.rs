@@ -5,13 +5,16 @@ use philia_ir::{Op, Operand, Statement, Type};
 
 use super::Selector;
 use super::builder::{Part, Parts};
-use crate::machine::ir::{Address, BinaryOp, Inst, Scalar};
+use crate::machine::ir::{Address, BinaryOp, Inst, Region, Scalar};
 use crate::runtime::heap::size_class;
 use crate::runtime::layout::{Form, Shape};
 use crate::runtime::value::{HEADER_SIZE, string};
 
 /// A field of an object with more, of different types, is chosen at run time by the runtime.
 const MAX_SWITCHED_FIELDS: usize = 12;
+
+/// No type has this number.
+const STRING_BYTES: Region = Region::Elements(u32::MAX);
 
 impl Selector<'_> {
     pub(super) fn object(&mut self, statement: &Statement) -> Option<Parts> {
@@ -70,7 +73,7 @@ impl Selector<'_> {
 
     fn field_address(&mut self, object: Operand, ty: Type, position: usize) -> Address {
         let pointer = self.pointer(object);
-        self.out.address(pointer, HEADER_SIZE + self.runtime.body(ty).fields[position].offset)
+        self.out.field(pointer, ty, HEADER_SIZE + self.runtime.body(ty).fields[position].offset)
     }
 
     fn get_field(&mut self, object: Operand, field: Operand) -> Option<Parts> {
@@ -85,7 +88,7 @@ impl Selector<'_> {
         if fields.is_empty() || (!is_uniform && fields.len() > MAX_SWITCHED_FIELDS) {
             return None;
         }
-        let index = self.checked_index(field, Part::Imm(fields.len() as u64));
+        let index = self.check_index(field, Part::Imm(fields.len() as u64));
         if !is_uniform {
             return Some(self.switch(
                 &(0..fields.len()).collect::<Vec<_>>(),
@@ -96,13 +99,13 @@ impl Selector<'_> {
         }
         let (shape, element) = (self.held(ty), self.runtime.stored(fields[0].ty));
         let first = if shape.form == Form::Boxed || object.as_const().is_some() {
-            self.field_address(object, ty, 0)
+            self.field_address(object, ty, 0).within(Region::Unknown)
         } else {
             let copy = self.out.scratch(shape.size);
             self.out.store_all(shape, &self.parts(object), copy);
             copy
         };
-        let address = self.out.indexed(first, index, element.size);
+        let address = self.out.indexed(first, self.scalar(field), element.size);
         Some(self.load_result(element, address, shape.form == Form::Boxed))
     }
 
@@ -125,16 +128,17 @@ impl Selector<'_> {
         address: Address,
         may_be_unassigned: bool,
     ) -> Parts {
-        let parts = self.out.load_all(stored, address);
+        let mut parts = self.out.load_all(stored, address);
         if let Some(reference) = stored.first_reference().filter(|_| may_be_unassigned) {
             let is_null = self.out.is_equal(parts[reference], Part::Imm(0));
             self.guard(!is_null);
+            self.mark_narrowed(&mut parts, stored);
         }
         self.give(parts, stored)
     }
 
     /// Checks that an index lies in `1:size`, and gives it counted from 0.
-    pub(super) fn checked_index(&mut self, index: Operand, size: Part) -> Part {
+    pub(super) fn check_index(&mut self, index: Operand, size: Part) -> Part {
         let index = self.out.wide(BinaryOp::Sub, self.scalar(index), Part::Imm(1));
         let is_within = self.out.is_below(index, size);
         self.guard(is_within);
@@ -184,11 +188,12 @@ impl Selector<'_> {
             return None;
         }
         let text = self.pointer(text);
-        let length = self.out.load_word(text, string::LENGTH);
+        let length = self.out.field(text, Type::STRING, string::LENGTH);
+        let length = self.out.load(Scalar::I64, length);
         let Some(index) = index else { return Some(self.give_scalar(length, Type::INT64)) };
-        let (index, bytes) =
-            (self.checked_index(index, length), self.out.address(text, string::BYTES));
-        let address = self.out.indexed(bytes, index, 1);
+        self.check_index(index, length);
+        let bytes = self.out.address(text, string::BYTES).within(STRING_BYTES);
+        let address = self.out.indexed(bytes, self.scalar(index), 1);
         Some(self.load_result(self.held(Type::UINT8), address, false))
     }
 }

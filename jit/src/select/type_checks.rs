@@ -117,7 +117,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn type_number(&mut self, object: Part) -> Part {
-        let header = self.out.address(object, 0);
+        let header = self.out.field(object, Type::ANY, 0);
         self.out.load(Scalar::I32, header)
     }
 

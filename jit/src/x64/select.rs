@@ -15,21 +15,6 @@ fn immediate(bits: u64, width: Width) -> Option<i32> {
     if width == Width::W32 { Some(bits as i32) } else { i32::try_from(bits as i64).ok() }
 }
 
-/// The test that holds with the operands exchanged.
-fn mirrored(test: IntTest) -> IntTest {
-    match test {
-        IntTest::Eq | IntTest::Ne => test,
-        IntTest::Lt => IntTest::Gt,
-        IntTest::Le => IntTest::Ge,
-        IntTest::Gt => IntTest::Lt,
-        IntTest::Ge => IntTest::Le,
-        IntTest::Below => IntTest::Above,
-        IntTest::BelowEq => IntTest::AboveEq,
-        IntTest::Above => IntTest::Below,
-        IntTest::AboveEq => IntTest::BelowEq,
-    }
-}
-
 impl Selector<'_, X64> {
     pub(super) fn may_fold(&self, inst: &Inst) -> bool {
         use BinaryOp::{Add, And, Mul, Shl, Sub};
@@ -258,7 +243,7 @@ impl Selector<'_, X64> {
             }
         };
         let exchange = self.needs_register(a, width) < self.needs_register(b, width);
-        let (test, a, b) = if exchange { (mirrored(test), b, a) } else { (test, a, b) };
+        let (test, a, b) = if exchange { (test.mirrored(), b, a) } else { (test, a, b) };
         match self.immediate(b, width) {
             Some(b) => self.compare_immediate(test, width, a, b),
             None => Compare::Registers { test, width, a: self.read(a), b: self.input(b, width) },
