@@ -2,6 +2,7 @@
 //!
 //! `NAME.jl` with `NAME.out` exits with status 0 and prints exactly that, which is what Julia
 //! prints. With `NAME.err` it exits with status 1, and each of those lines occurs in its report.
+//! The times in a `Test Summary:` table are left out. `scripts/refresh-expected` writes `NAME.out`.
 
 mod support;
 
@@ -14,6 +15,18 @@ fn programs(folder: &str) -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|it| it == "jl")).collect()
+}
+
+/// A line without the time column, if it is a line of a test summary.
+fn without_time(line: &str) -> &str {
+    let is_time = |word: &str| {
+        let seconds = word.strip_suffix('s').map(|it| it.rsplit_once('m').map_or(it, |it| it.1));
+        word == "Time" || seconds.is_some_and(|it| it.contains('.') && it.parse::<f64>().is_ok())
+    };
+    match line.rsplit_once("  ") {
+        Some((counts, last)) if counts.contains(" | ") && is_time(last) => counts.trim_end(),
+        _ => line,
+    }
 }
 
 /// What is wrong with a program's run.
@@ -32,7 +45,10 @@ fn fault(program: &Path, flags: &[&str]) -> Option<String> {
     let expected = fs::read(program.with_extension("out")).unwrap();
     let expected = String::from_utf8_lossy(&expected);
     let lines = |text: &str| {
-        text.split('\n').map(|it| Some(it.to_owned())).chain([None]).collect::<Vec<_>>()
+        text.split('\n')
+            .map(|it| Some(without_time(it).to_owned()))
+            .chain([None])
+            .collect::<Vec<_>>()
     };
     let mut pairs = lines(&run.stdout).into_iter().zip(lines(&expected)).enumerate();
     let (number, (got, wanted)) = pairs.find(|(_, (got, wanted))| got != wanted)?;
@@ -83,4 +99,14 @@ fn library_at_o0() {
 #[test]
 fn library_on_the_interpreter() {
     check(&["library"], &["--interpret"]);
+}
+
+#[test]
+fn names_at_o2() {
+    check(&["names"], &[]);
+}
+
+#[test]
+fn programs_at_o2() {
+    check(&["programs"], &[]);
 }
