@@ -15,13 +15,15 @@ pub struct Assembler<T: Encode> {
     pub reach: usize,
     /// The constants, each with its size and alignment, which is 8 or 16.
     pool: HashMap<(usize, u64), Label>,
+    /// Each jump table, and its targets.
+    tables: Vec<(Label, Vec<Label>)>,
 }
 
 impl<T: Encode> Assembler<T> {
     pub fn new(capacity: usize) -> Self {
         let labels = capacity / 16;
         let buffer = VecAssembler::new_with_capacity(0, capacity, 0, 0, labels, 0, labels);
-        Assembler { buffer, reach: T::REACHES[0], pool: HashMap::new() }
+        Assembler { buffer, reach: T::REACHES[0], pool: HashMap::new(), tables: Vec::new() }
     }
 
     /// The code and its constants, and the offset where those begin. `None` if that passes `reach`.
@@ -33,6 +35,15 @@ impl<T: Encode> Assembler<T> {
             self.buffer.align(size, T::PADDING);
             self.bind(label);
             self.buffer.extend(&u128::from(bits).to_le_bytes()[..size]);
+        }
+        for (label, targets) in std::mem::take(&mut self.tables) {
+            self.buffer.align(4, T::PADDING);
+            self.bind(label);
+            let start = self.offset();
+            for target in targets {
+                let target = self.offset_of(target).expect("every block is emitted");
+                self.buffer.push_i32(target.wrapping_sub(start) as i32);
+            }
         }
         (self.offset() < self.reach)
             .then(|| (self.buffer.finalize().expect("every label is bound and in reach"), end))
@@ -59,6 +70,13 @@ impl<T: Encode> Assembler<T> {
 
     pub fn offset_of(&self, label: Label) -> Option<usize> {
         self.buffer.labels().resolve_dynamic(label).ok().map(|offset| offset.0)
+    }
+
+    /// The place of a table of 32-bit distances, from its start to each target.
+    pub fn table(&mut self, targets: Vec<Label>) -> Label {
+        let label = self.label();
+        self.tables.push((label, targets));
+        label
     }
 
     /// The place of a constant, extended with zeros to `size` bytes and aligned to as many.

@@ -70,6 +70,18 @@ impl<T: Target> Selector<'_, T> {
         Ok(())
     }
 
+    pub(super) fn pass_to(
+        &mut self,
+        callee: Callee,
+        arguments: &[VReg],
+    ) -> Result<(), CompileError> {
+        self.pass(arguments)?;
+        if let Callee::Register(address) = callee {
+            self.read_from(address, T::CONVENTION.callee);
+        }
+        Ok(())
+    }
+
     /// Lets the next step define the values that come in registers. Returns all other registers.
     fn receive(&mut self, places: &Places) -> PRegSet {
         let mut others = T::CONVENTION.allocatable;
@@ -91,10 +103,7 @@ impl<T: Target> Selector<'_, T> {
         let lost = |registers| if preserves { PRegSet::empty() } else { registers };
         match inst {
             &Inst::Call { callee, ref arguments, ref results, site } => {
-                self.pass(arguments)?;
-                if let Callee::Register(address) = callee {
-                    self.read_from(address, T::CONVENTION.callee);
-                }
+                self.pass_to(callee, arguments)?;
                 let clobbers = self.receive(&Places::of::<T>(results)?);
                 self.push_step(Step::Call { callee, site, preserves }, lost(clobbers));
                 self.code.calls = true;

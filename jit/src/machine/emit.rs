@@ -13,7 +13,7 @@ use regalloc2::{
 };
 
 use super::assembler::{Assembler, Label};
-use super::ir::Site;
+use super::ir::{Callee, Site};
 use super::layout::Layout;
 use super::selected::{Selected, Slot, Step, Trap};
 use super::target::{Stubs, Target};
@@ -43,6 +43,9 @@ pub trait Encode: Target {
     /// Jumps if the comparison comes out as `outcome`.
     fn jump_if(emitter: &mut Emitter<Self>, compare: &Self::Compare, outcome: bool, target: Label);
 
+    /// Jumps through one entry of an [`Assembler::table`].
+    fn jump_through(emitter: &mut Emitter<Self>, table: Label, index: u8, temporaries: [u8; 2]);
+
     /// Pads to the start of an innermost loop.
     fn align_loop(emitter: &mut Emitter<Self>);
 
@@ -51,7 +54,10 @@ pub trait Encode: Target {
 
     fn epilogue(emitter: &mut Emitter<Self>, framed: bool);
 
-    /// A `Call` or a `Native`.
+    /// Gives up the frame, and jumps.
+    fn tail_call(emitter: &mut Emitter<Self>, callee: Callee);
+
+    /// A `Call`, a `Native` or a `CallC`.
     fn call(emitter: &mut Emitter<Self>, step: &Step<Self>, landing_pad: Option<Label>);
 
     fn slow_path(emitter: &mut Emitter<Self>, path: SlowPath<Self>);
@@ -87,6 +93,8 @@ pub enum SlowPath<'a, T: Encode> {
     /// Stands in for a lazy callee.
     Resolve {
         token: usize,
+        /// The end of the jump, if it is a tail call.
+        jump: Option<Label>,
     },
     LandingPad {
         handler: Label,
@@ -204,7 +212,7 @@ impl<'a, T: Encode> Emitter<'a, T> {
     fn step(&mut self, inst: Inst, block: usize, next: Option<Label>) {
         let ends_block = inst.index() + 1 == self.code.blocks[block].steps.end;
         match &self.code.steps[inst.index()] {
-            Step::Parameters => {}
+            Step::Parameters | Step::KeepAlive => {}
             Step::Op(op) => T::op(self, *op),
             Step::Guard { compare, fails_if, trap } => {
                 let trap = self.slow_path(SlowPath::Trap { trap, places: self.places });
@@ -216,7 +224,9 @@ impl<'a, T: Encode> Emitter<'a, T> {
                 T::call(self, call, Some(landing_pad));
                 self.go_to(self.successor(block, 0), next);
             }
-            call @ (Step::Call { .. } | Step::Native { .. }) => T::call(self, call, None),
+            call @ (Step::Call { .. } | Step::Native { .. } | Step::CallC { .. }) => {
+                T::call(self, call, None)
+            }
             Step::Jump => self.go_to(self.successor(block, 0), next),
             Step::Branch(compare) => {
                 let (then, otherwise) = (self.successor(block, 0), self.successor(block, 1));
@@ -227,6 +237,13 @@ impl<'a, T: Encode> Emitter<'a, T> {
                 T::jump_if(self, compare, holds, taken);
                 self.go_to(other, next);
             }
+            Step::Table { index, temporaries, entries } => {
+                let targets = entries.iter().map(|&entry| self.successor(block, entry as usize));
+                let table = self.asm.table(targets.collect());
+                let temporaries = temporaries.map(|slot| self.register(slot));
+                T::jump_through(self, table, self.register(*index), temporaries);
+            }
+            Step::TailCall(callee) => T::tail_call(self, *callee),
             Step::Return => T::epilogue(self, self.layout.blocks[block].framed),
             Step::Unreachable => T::unreachable(self),
         }

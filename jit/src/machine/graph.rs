@@ -197,18 +197,17 @@ fn resolve(aliases: &mut [Option<VReg>], mut register: VReg) -> VReg {
 pub fn split_critical_edges(function: &mut Function) {
     let predecessors = count_predecessors(function);
     for index in 0..predecessors.len() {
-        let Terminator::Branch { condition, then, otherwise } = function.blocks[index].terminator
-        else {
+        let terminator = &mut function.blocks[index].terminator;
+        if !matches!(terminator, Terminator::Branch { .. } | Terminator::Table { .. }) {
             continue;
-        };
-        let [then, otherwise] = [then, otherwise].map(|target| {
-            if predecessors[target.index()] == 1 {
-                return target;
+        }
+        let mut terminator = mem::replace(terminator, Terminator::Unreachable);
+        terminator.visit_targets(|target| {
+            if predecessors[target.index()] > 1 {
+                let cold = function.blocks[target.index()].cold;
+                *target = function.add_block(BlockData::empty(Terminator::jump(*target), cold));
             }
-            let cold = function.blocks[target.index()].cold;
-            function.blocks.push(BlockData::empty(Terminator::jump(target), cold));
-            Block(function.blocks.len() as u32 - 1)
         });
-        function.blocks[index].terminator = Terminator::Branch { condition, then, otherwise };
+        function.blocks[index].terminator = terminator;
     }
 }

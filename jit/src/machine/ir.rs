@@ -202,6 +202,57 @@ pub enum FloatUnaryOp {
     ToBits,
 }
 
+/// As in C11. A load is never `Release`, a store never `Acquire`, and neither `AcquireRelease`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    Exchange,
+    Add,
+    Sub,
+    And,
+    Nand,
+    Or,
+    Xor,
+    Max,
+    Min,
+    UnsignedMax,
+    UnsignedMin,
+}
+
+/// An integer in memory, whose address is a multiple of its size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Atomic {
+    pub scalar: Scalar,
+    pub ordering: Ordering,
+    pub address: VReg,
+}
+
+/// An argument or the result of a C function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CValue {
+    pub register: VReg,
+    pub scalar: Scalar,
+    /// C extends a narrow argument by its sign. In `register` it has zeros above it, as ever.
+    pub signed: bool,
+}
+
+/// A call by the platform's C convention, of a function that is not variadic. It never collects,
+/// fails or runs compiled code.
+#[derive(Clone, Debug)]
+pub struct CCall {
+    pub function: usize,
+    pub arguments: Vec<CValue>,
+    pub result: Option<CValue>,
+}
+
 /// A call of Rust. The arguments are stored as words in the frame, which keeps what they point
 /// at alive, and the results are read from the same words. `false` from the function unwinds.
 #[derive(Clone, Debug)]
@@ -254,6 +305,17 @@ pub enum Inst {
         to: VReg,
         a: VReg,
         b: VReg,
+        /// A chain of such operations may be done in any order.
+        reassociates: bool,
+    },
+    /// `a * b + c`, rounded once. It is a slow call unless
+    /// [`Capabilities::fused_multiply_add`](super::Capabilities::fused_multiply_add).
+    MultiplyAdd {
+        width: Width,
+        to: VReg,
+        a: VReg,
+        b: VReg,
+        c: VReg,
     },
     FloatUnary {
         op: FloatUnaryOp,
@@ -287,6 +349,35 @@ pub enum Inst {
     AddressOf {
         to: VReg,
         address: Address,
+    },
+    AtomicLoad {
+        atomic: Atomic,
+        to: VReg,
+    },
+    AtomicStore {
+        atomic: Atomic,
+        from: VReg,
+    },
+    /// Stores `op(old, value)`, and gives the old value.
+    AtomicUpdate {
+        op: AtomicOp,
+        atomic: Atomic,
+        to: VReg,
+        value: VReg,
+    },
+    /// Gives the old value, and has replaced it exactly if that is `expected`.
+    CompareAndSwap {
+        atomic: Atomic,
+        to: VReg,
+        expected: VReg,
+        replacement: VReg,
+    },
+    Fence {
+        ordering: Ordering,
+    },
+    /// Takes no code, but keeps `value` where the collector finds it until here.
+    KeepAlive {
+        value: VReg,
     },
     /// Takes `size` bytes from the run of this size class and writes the header word. It keeps
     /// every register, and may collect or unwind.
@@ -328,6 +419,7 @@ pub enum Inst {
         results: Registers,
         leaf: bool,
     },
+    CallC(Box<CCall>),
 }
 
 #[derive(Clone, Debug)]
@@ -349,7 +441,24 @@ pub enum Terminator {
         next: Block,
         handler: Block,
     },
+    /// On all 64 bits. The keys differ and come in any order, and no target has parameters.
+    Switch {
+        value: VReg,
+        cases: Vec<(i64, Block)>,
+        default: Block,
+    },
+    /// What a dense `Switch` becomes: goes to `targets[entries[index]]`. The targets differ.
+    Table {
+        index: VReg,
+        entries: Vec<u32>,
+        targets: Vec<Block>,
+    },
     Return(Registers),
+    /// Gives up the frame, and lets the callee return in this function's place.
+    TailCall {
+        callee: Callee,
+        arguments: Registers,
+    },
     /// Control never comes here.
     Unreachable,
 }

@@ -24,7 +24,8 @@ pub fn isolate_loops(function: &mut Function, loops: &Loops) {
                 condition.visit_uses(&mut |value| copier.redirect(value, index, true));
                 trap.arguments.iter_mut().for_each(|value| copier.redirect(value, index, false));
             } else {
-                inst.visit_uses(&mut |value| copier.redirect(value, index, true));
+                let wants_register = !matches!(inst, Inst::KeepAlive { .. });
+                inst.visit_uses(&mut |value| copier.redirect(value, index, wants_register));
             }
         }
         block.terminator.visit_uses(&mut |value| copier.redirect(value, index, true));

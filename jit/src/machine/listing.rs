@@ -96,7 +96,7 @@ pub(super) fn list<T: Encode>(
     request: &Request,
 ) -> Result<Listing, CompileError> {
     let mut function = function.clone();
-    let loops = simplify(&mut function, request.effort)?;
+    let loops = simplify(&mut function, request.effort, target.capabilities())?;
     if request.stage == Stage::Machine {
         return Ok(machine_ir(&function));
     }

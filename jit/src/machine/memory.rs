@@ -70,6 +70,12 @@ impl CodeMemory {
         gaps.insert(range);
     }
 
+    pub fn read<const SIZE: usize>(&self, address: usize) -> [u8; SIZE] {
+        assert!(self.holds(&(address..address + SIZE)), "the address is not in the code");
+        // SAFETY: the range is mapped and readable, and only this thread writes to it.
+        unsafe { (address as *const [u8; SIZE]).read() }
+    }
+
     /// Puts `bytes` where they will run at `address`.
     pub fn write(&self, address: usize, bytes: &[u8]) {
         assert!(self.holds(&(address..address + bytes.len())), "the address is not in the code");

@@ -12,6 +12,7 @@ mod context;
 mod dead;
 mod division;
 pub mod emit;
+mod foreign;
 mod graph;
 pub mod ir;
 mod isolate;
@@ -26,6 +27,7 @@ mod print;
 pub mod select;
 pub mod selected;
 mod stack;
+mod switch;
 pub mod target;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests;
@@ -36,6 +38,7 @@ use std::io;
 pub use code::{Code, CodeSite, CompileError, Effort};
 pub use context::*;
 pub use stack::Stack;
+pub use target::Capabilities;
 
 use emit::Assembly;
 use ir::Function;
@@ -68,9 +71,13 @@ impl Machine {
         Ok(Machine { target, memory, stubs, allocator: RefCell::default() })
     }
 
+    pub fn capabilities(&self) -> Capabilities {
+        self.target.capabilities()
+    }
+
     /// Compiles `function`, and leaves it simplified but with the same meaning.
     pub fn compile(&self, function: &mut Function, effort: Effort) -> Result<Code, CompileError> {
-        let loops = simplify(function, effort)?;
+        let loops = simplify(function, effort, self.capabilities())?;
         let selected = select::select(&self.target, function, &loops, false)?;
         let mut allocator = self.allocator.borrow_mut();
         let allocation = selected.allocate(&self.target, effort, &mut allocator)?;
@@ -83,8 +90,8 @@ impl Machine {
         let range = self.memory.allocate(bytes.len()).ok_or(CompileError::OutOfCodeMemory)?;
         let entry = range.start;
         for (end, callee) in calls {
-            let link = Host::link(entry + end, callee);
-            bytes[end - link.len()..end].copy_from_slice(&link);
+            let last = bytes[..end].last_chunk_mut().expect("a call takes four bytes or more");
+            *last = Host::link(*last, entry + end, callee);
         }
         self.memory.write(entry, &bytes);
         for site in &mut sites {
@@ -99,10 +106,10 @@ impl Machine {
         self.memory.free(code.range);
     }
 
-    /// Makes the lazy call that returns to `from` go straight to `target`.
+    /// Makes the lazy call or tail call that ends at `from` go straight to `target`.
     pub fn patch_call(&self, from: usize, target: usize) {
-        let link = Host::link(from, target);
-        self.memory.write(from - link.len(), &link);
+        let start = from - 4;
+        self.memory.write(start, &Host::link(self.memory.read(start), from, target));
     }
 
     /// Runs `body` on `stack`. If this is already a call on that stack, it goes on from here.
@@ -133,11 +140,19 @@ impl Machine {
 }
 
 /// The passes that come before any target's.
-fn simplify(function: &mut Function, effort: Effort) -> Result<order::Loops, CompileError> {
+fn simplify(
+    function: &mut Function,
+    effort: Effort,
+    capabilities: Capabilities,
+) -> Result<order::Loops, CompileError> {
     if function.register_count > code::MAX_REGISTERS {
         return Err(CompileError::TooManyRegisters);
     }
+    switch::expand_switches(function);
     division::expand_constant_divisors(function);
+    if !capabilities.fused_multiply_add {
+        foreign::call_multiply_add(function);
+    }
     graph::tidy(function);
     if effort == Effort::Full {
         optimize::run(function);

@@ -31,6 +31,14 @@ impl Address {
     }
 }
 
+impl Callee {
+    fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
+        if let Callee::Register(address) = self {
+            visit(address);
+        }
+    }
+}
+
 impl Condition {
     pub(super) fn visit_uses(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
@@ -44,7 +52,7 @@ impl Condition {
 }
 
 macro_rules! definitions {
-    ($inst:expr, $one:path, $none:expr) => {
+    ($inst:expr, $one:path, $($borrow:tt)+) => {
         match $inst {
             Inst::Const { to, .. }
             | Inst::Copy { to, .. }
@@ -56,13 +64,24 @@ macro_rules! definitions {
             | Inst::Select { to, .. }
             | Inst::Load { to, .. }
             | Inst::AddressOf { to, .. }
+            | Inst::MultiplyAdd { to, .. }
+            | Inst::AtomicLoad { to, .. }
+            | Inst::AtomicUpdate { to, .. }
+            | Inst::CompareAndSwap { to, .. }
             | Inst::Allocate { to, .. } => $one(to),
+            Inst::CallC(call) => match $($borrow)+ call.result {
+                Some(CValue { register, .. }) => $one(register),
+                None => $($borrow)+ [],
+            },
             Inst::Call { results, .. } | Inst::Native { results, .. } => results,
             Inst::Store { .. }
+            | Inst::AtomicStore { .. }
+            | Inst::Fence { .. }
+            | Inst::KeepAlive { .. }
             | Inst::WriteBarrier { .. }
             | Inst::Poll { .. }
             | Inst::Position { .. }
-            | Inst::Guard { .. } => $none,
+            | Inst::Guard { .. } => $($borrow)+ [],
         }
     };
 }
@@ -73,14 +92,16 @@ impl Inst {
             Inst::Const { .. }
             | Inst::Allocate { .. }
             | Inst::Poll { .. }
+            | Inst::Fence { .. }
             | Inst::Position { .. } => {}
-            Inst::Copy { from, .. } => visit(from),
+            Inst::Copy { from: value, .. } | Inst::KeepAlive { value } => visit(value),
             Inst::Binary { a, b, .. } => {
                 visit(a);
                 b.visit_uses(visit);
             }
             Inst::Unary { a, .. } | Inst::FloatUnary { a, .. } => visit(a),
             Inst::FloatBinary { a, b, .. } => [a, b].into_iter().for_each(visit),
+            Inst::MultiplyAdd { a, b, c, .. } => [a, b, c].into_iter().for_each(visit),
             Inst::Set { condition, .. } => condition.visit_uses(visit),
             Inst::Select { condition, then, otherwise, .. } => {
                 condition.visit_uses(visit);
@@ -93,28 +114,35 @@ impl Inst {
                 from.visit_uses(visit);
                 address.visit_uses(visit);
             }
+            Inst::AtomicLoad { atomic, .. } => visit(&mut atomic.address),
+            Inst::AtomicStore { atomic, from: value }
+            | Inst::AtomicUpdate { atomic, value, .. } => {
+                [&mut atomic.address, value].into_iter().for_each(visit);
+            }
+            Inst::CompareAndSwap { atomic, expected, replacement, .. } => {
+                [&mut atomic.address, expected, replacement].into_iter().for_each(visit);
+            }
             Inst::WriteBarrier { object } => visit(object),
             Inst::Guard { condition, trap, .. } => {
                 condition.visit_uses(visit);
                 trap.arguments.iter_mut().for_each(visit);
             }
             Inst::Call { callee, arguments, .. } => {
-                if let Callee::Register(address) = callee {
-                    visit(address);
-                }
+                callee.visit_uses(visit);
                 arguments.iter_mut().for_each(visit);
             }
             Inst::Native { call, .. } => call.arguments.iter_mut().for_each(visit),
+            Inst::CallC(call) => call.arguments.iter_mut().for_each(|it| visit(&mut it.register)),
         }
     }
 
     pub(super) fn definitions(&self) -> &[VReg] {
-        definitions!(self, slice::from_ref, &[])
+        definitions!(self, slice::from_ref, &)
     }
 
     /// As [`Inst::definitions`].
     pub(super) fn definitions_mut(&mut self) -> &mut [VReg] {
-        definitions!(self, slice::from_mut, &mut [])
+        definitions!(self, slice::from_mut, &mut)
     }
 
     /// Whether it does nothing but define one register.
@@ -122,6 +150,12 @@ impl Inst {
         !matches!(
             self,
             Inst::Store { .. }
+                | Inst::AtomicLoad { .. }
+                | Inst::AtomicStore { .. }
+                | Inst::AtomicUpdate { .. }
+                | Inst::CompareAndSwap { .. }
+                | Inst::Fence { .. }
+                | Inst::KeepAlive { .. }
                 | Inst::Allocate { .. }
                 | Inst::WriteBarrier { .. }
                 | Inst::Poll { .. }
@@ -129,7 +163,12 @@ impl Inst {
                 | Inst::Guard { .. }
                 | Inst::Call { .. }
                 | Inst::Native { .. }
+                | Inst::CallC(_)
         )
+    }
+
+    pub(super) fn is_call(&self) -> bool {
+        matches!(self, Inst::Call { .. } | Inst::Native { .. } | Inst::CallC(_))
     }
 }
 
@@ -149,6 +188,13 @@ impl Terminator {
             }
             Terminator::Branch { condition, .. } => condition.visit_uses(visit),
             Terminator::Catch { call, .. } => call.visit_uses(visit),
+            Terminator::Switch { value, .. } | Terminator::Table { index: value, .. } => {
+                visit(value)
+            }
+            Terminator::TailCall { callee, arguments } => {
+                callee.visit_uses(visit);
+                arguments.iter_mut().for_each(visit);
+            }
             Terminator::Unreachable => {}
         }
     }
@@ -158,7 +204,13 @@ impl Terminator {
             Terminator::Jump { target, .. } => smallvec![target],
             Terminator::Branch { then, otherwise, .. } => smallvec![then, otherwise],
             Terminator::Catch { next, handler, .. } => smallvec![next, handler],
-            Terminator::Return(_) | Terminator::Unreachable => smallvec![],
+            Terminator::Switch { ref cases, default, .. } => {
+                cases.iter().map(|case| case.1).chain([default]).collect()
+            }
+            Terminator::Table { ref targets, .. } => targets[..].into(),
+            Terminator::Return(_) | Terminator::TailCall { .. } | Terminator::Unreachable => {
+                smallvec![]
+            }
         }
     }
 
@@ -169,7 +221,11 @@ impl Terminator {
             | Terminator::Catch { next: first, handler: second, .. } => {
                 [first, second].into_iter().for_each(visit);
             }
-            Terminator::Return(_) | Terminator::Unreachable => {}
+            Terminator::Switch { cases, default, .. } => {
+                cases.iter_mut().map(|case| &mut case.1).chain([default]).for_each(visit);
+            }
+            Terminator::Table { targets, .. } => targets.iter_mut().for_each(visit),
+            Terminator::Return(_) | Terminator::TailCall { .. } | Terminator::Unreachable => {}
         }
     }
 }
@@ -192,8 +248,7 @@ impl BlockData {
     }
 
     pub(super) fn makes_call(&self) -> bool {
-        matches!(self.terminator, Terminator::Catch { .. })
-            || self.insts.iter().any(|inst| matches!(inst, Inst::Call { .. } | Inst::Native { .. }))
+        matches!(self.terminator, Terminator::Catch { .. }) || self.insts.iter().any(Inst::is_call)
     }
 
     /// Its parameters, and the results of its instructions and of the call that may end it.

@@ -49,8 +49,12 @@ impl Display for Inst {
                 write!(f, "{}.{width} {}, {b}", word(op), name(*a))
             }
             Inst::Unary { op, width, a, .. } => write!(f, "{}.{width} {}", word(op), name(*a)),
-            Inst::FloatBinary { op, width, a, b, .. } => {
-                write!(f, "float_{}.{width} {}", word(op), list(&[*a, *b]))
+            Inst::FloatBinary { op, width, a, b, reassociates, .. } => {
+                let flag = if *reassociates { " reassociates" } else { "" };
+                write!(f, "float_{}.{width} {}{flag}", word(op), list(&[*a, *b]))
+            }
+            Inst::MultiplyAdd { width, a, b, c, .. } => {
+                write!(f, "multiply_add.{width} {}", list(&[*a, *b, *c]))
             }
             Inst::FloatUnary { op, width, a, .. } => {
                 write!(f, "float_{}.{width} {}", word(op), name(*a))
@@ -64,6 +68,18 @@ impl Display for Inst {
                 write!(f, "store.{} {address}, {from}", word(scalar))
             }
             Inst::AddressOf { address, .. } => write!(f, "address {address}"),
+            Inst::AtomicLoad { atomic, .. } => write!(f, "atomic_load.{atomic}"),
+            Inst::AtomicStore { atomic, from } => {
+                write!(f, "atomic_store.{atomic}, {}", name(*from))
+            }
+            Inst::AtomicUpdate { op, atomic, value, .. } => {
+                write!(f, "atomic_{}.{atomic}, {}", word(op), name(*value))
+            }
+            Inst::CompareAndSwap { atomic, expected, replacement, .. } => {
+                write!(f, "compare_and_swap.{atomic}, {}", list(&[*expected, *replacement]))
+            }
+            Inst::Fence { ordering } => write!(f, "fence {}", word(ordering)),
+            Inst::KeepAlive { value } => write!(f, "keep_alive {}", name(*value)),
             Inst::Allocate { class, size, header, site, .. } => {
                 write!(f, "allocate {size}, class {class}, header {header:#x} {site}")
             }
@@ -78,6 +94,10 @@ impl Display for Inst {
             }
             Inst::Native { call, leaf, .. } => {
                 write!(f, "{} {call}", if *leaf { "leaf" } else { "native" })
+            }
+            Inst::CallC(call) => {
+                let arguments: Vec<_> = call.arguments.iter().map(|it| it.register).collect();
+                write!(f, "call_c {:#x}({})", call.function, list(&arguments))
             }
         }
     }
@@ -94,6 +114,18 @@ impl Display for Terminator {
             }
             Terminator::Catch { call, next, handler } => {
                 write!(f, "{call} then {next} catch {handler}")
+            }
+            Terminator::Switch { value, cases, default } => {
+                write!(f, "switch {}", name(*value))?;
+                cases.iter().try_for_each(|(key, target)| write!(f, ", {key} => {target}"))?;
+                write!(f, ", else {default}")
+            }
+            Terminator::Table { index, entries, targets } => {
+                write!(f, "table {}", name(*index))?;
+                entries.iter().try_for_each(|&entry| write!(f, ", {}", targets[entry as usize]))
+            }
+            Terminator::TailCall { callee, arguments } => {
+                write!(f, "tail_call {callee}({})", list(arguments))
             }
             Terminator::Return(results) => write!(f, "return ({})", list(results)),
             Terminator::Unreachable => f.write_str("unreachable"),
@@ -129,6 +161,12 @@ impl Display for Address {
             ..0 => write!(f, " - {}]", self.offset.unsigned_abs()),
             1.. => write!(f, " + {}]", self.offset),
         }
+    }
+}
+
+impl Display for Atomic {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} {} [{}]", word(self.scalar), word(self.ordering), name(self.address))
     }
 }
 

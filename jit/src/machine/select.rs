@@ -11,6 +11,7 @@ use regalloc2::{Operand, PReg, PRegSet};
 use smallvec::SmallVec;
 
 use super::code::{CompileError, MAX_FRAME_SIZE};
+use super::foreign::reserve_stack_arguments;
 use super::ir::*;
 use super::order::Loops;
 use super::print::Parameters;
@@ -57,6 +58,7 @@ pub(super) fn select<T: Target>(
     if function.scratch_size as usize > MAX_FRAME_SIZE {
         return Err(CompileError::FrameTooLarge);
     }
+    reserve_stack_arguments::<T>(function);
     let values = survey(function, loops);
     let size = function.blocks.iter().map(|block| block.insts.len() + 2).sum();
     let words_offset = (function.scratch_size as usize).next_multiple_of(8);
@@ -117,7 +119,7 @@ fn needs_frame(inst: &Inst) -> bool {
         Inst::Load { address, .. } | Inst::AddressOf { address, .. } => {
             address.base == Base::Scratch
         }
-        Inst::Position { .. } => false,
+        Inst::Position { .. } | Inst::KeepAlive { .. } => false,
         _ => !inst.is_pure(),
     }
 }
@@ -152,7 +154,7 @@ impl<'a, T: Target> Selector<'a, T> {
         selected.steps = start..self.code.steps.len();
         selected.cold = block.cold;
         selected.needs_frame = block.insts.iter().any(needs_frame)
-            || matches!(block.terminator, Terminator::Catch { .. });
+            || matches!(block.terminator, Terminator::Catch { .. } | Terminator::TailCall { .. });
         Ok(())
     }
 
@@ -165,6 +167,12 @@ impl<'a, T: Target> Selector<'a, T> {
             Inst::Call { .. } | Inst::Native { .. } => {
                 self.call(inst, self.is_detour)?;
                 self.load_results(inst)?;
+            }
+            Inst::CallC(call) => self.call_c(call, self.is_detour),
+            &Inst::KeepAlive { value } if self.constant(value).is_some() => {}
+            &Inst::KeepAlive { value } => {
+                self.read_anywhere(value);
+                self.push_step(Step::KeepAlive, PRegSet::empty());
             }
             _ if !inst.is_pure() => {
                 // A load must not pass a store, and nothing may pass a collection.
@@ -204,6 +212,20 @@ impl<'a, T: Target> Selector<'a, T> {
                 self.push_step(Step::Branch(compare), PRegSet::empty());
             }
             Terminator::Catch { call, .. } => self.call(call, false)?,
+            Terminator::Switch { .. } => unreachable!("every switch has been expanded"),
+            Terminator::Table { index, entries, .. } => {
+                let (index, temporaries) =
+                    (self.read(*index), [self.temporary(), self.temporary()]);
+                let entries = entries[..].into();
+                self.push_step(Step::Table { index, temporaries, entries }, PRegSet::empty());
+            }
+            Terminator::TailCall { callee, arguments } => {
+                self.flush(|_| true);
+                self.pass_to(*callee, arguments)?;
+                self.push_step(Step::TailCall(*callee), PRegSet::empty());
+                // The prologue's check lets an interrupt stop a cycle of tail calls.
+                self.code.calls = true;
+            }
             Terminator::Return(results) => {
                 self.flush(|_| true);
                 self.pass(results)?;
@@ -254,7 +276,7 @@ impl<'a, T: Target> Selector<'a, T> {
         register
     }
 
-    fn new_register(&mut self, class: RegClass) -> VReg {
+    pub fn new_register(&mut self, class: RegClass) -> VReg {
         self.values.push(Value::default());
         VReg::new(self.values.len() - 1, class)
     }

@@ -41,10 +41,23 @@ pub enum Step<T: Target> {
         site: Option<Site>,
         preserves: bool,
     },
+    CallC {
+        function: usize,
+        preserves: bool,
+    },
+    /// Takes no code.
+    KeepAlive,
     Jump,
     /// Goes to the first successor if the comparison holds, and otherwise to the second.
     Branch(T::Compare),
+    /// Goes to the successor that the entry at `index` names.
+    Table {
+        index: Slot,
+        temporaries: [Slot; 2],
+        entries: Box<[u32]>,
+    },
     Return,
+    TailCall(Callee),
     Unreachable,
 }
 
@@ -167,12 +180,12 @@ impl<T: Target> regalloc2::Function for Selected<T> {
     }
 
     fn is_ret(&self, inst: Inst) -> bool {
-        matches!(self.steps[inst.index()], Step::Return | Step::Unreachable)
+        matches!(self.steps[inst.index()], Step::Return | Step::TailCall(_) | Step::Unreachable)
     }
 
     fn is_branch(&self, inst: Inst) -> bool {
         match self.steps[inst.index()] {
-            Step::Jump | Step::Branch(_) => true,
+            Step::Jump | Step::Branch(_) | Step::Table { .. } => true,
             Step::Call { .. } | Step::Native { .. } => {
                 self.blocks.binary_search_by_key(&(inst.index() + 1), |b| b.steps.end).is_ok()
             }

@@ -27,6 +27,8 @@ pub trait Target: Sized {
     /// The back end for the processor that this runs on, if it is one of this kind.
     fn host() -> io::Result<Self>;
 
+    fn capabilities(&self) -> Capabilities;
+
     fn registers(&self) -> &MachineEnv;
 
     fn register_name(register: PReg) -> String;
@@ -42,13 +44,19 @@ pub trait Target: Sized {
     /// The code that all functions share, to be placed at `address`.
     fn stubs(&self, address: usize) -> (Vec<u8>, Stubs);
 
-    /// The last bytes of a direct call or jump to `target` that ends at the address `end`.
-    fn link(end: usize, target: usize) -> [u8; 4];
+    /// Aims at `target` the direct call or jump that ends in the bytes `last`, at the address `end`.
+    fn link(last: [u8; 4], end: usize, target: usize) -> [u8; 4];
 
     fn disassemble(bytes: &[u8]) -> Vec<Decoded>;
 }
 
-/// How compiled functions call one another.
+/// What a processor can do quickly, where that varies.
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    pub fused_multiply_add: bool,
+}
+
+/// How compiled functions call one another, and C.
 pub struct Convention {
     /// The registers of the first arguments, and of the first results, of each class.
     pub integers: &'static [PReg],
@@ -58,6 +66,12 @@ pub struct Convention {
     pub allocatable: PRegSet,
     /// Those that a C function may overwrite.
     pub volatile: PRegSet,
+    /// The registers of C's first integer arguments, and of its integer result. Its floats go as
+    /// ours do.
+    pub c_integers: &'static [PReg],
+    pub c_result: PReg,
+    /// Whether an argument on the stack takes only its own size, and not a word.
+    pub packs_c_arguments: bool,
 }
 
 /// An instruction as a decoder reads it. A jump within the code shows its target's offset.
@@ -85,6 +99,8 @@ pub struct Stubs {
     pub refill: usize,
     pub remember: usize,
     pub resolve: usize,
+    /// The same for a jump, whose end is not the return address.
+    pub resolve_tail: usize,
     pub unwind: usize,
     /// Calls the function of a guard that failed, and unwinds.
     pub trap: usize,
@@ -101,6 +117,7 @@ impl Stubs {
             (self.refill, "refill"),
             (self.remember, "remember"),
             (self.resolve, "resolve"),
+            (self.resolve_tail, "resolve_tail"),
             (self.unwind, "unwind"),
             (self.trap, "trap"),
             (self.save, "save"),

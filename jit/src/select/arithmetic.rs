@@ -181,7 +181,14 @@ impl Selector<'_> {
             _ => return None,
         };
         let [a, b] = [a, b].map(|it| self.out.register(it, RegClass::Float));
-        Some(self.out.define(RegClass::Float, |to| Inst::FloatBinary { op, width, to, a, b }))
+        Some(self.out.define(RegClass::Float, |to| Inst::FloatBinary {
+            op,
+            width,
+            to,
+            a,
+            b,
+            reassociates: false,
+        }))
     }
 
     fn conversion(&mut self, op: Op, to: Number, from: Number, a: Part) -> Option<Part> {

@@ -68,6 +68,9 @@ pub const CONVENTION: Convention = Convention {
     callee: integer(RAX),
     allocatable: with(ALL_FLOATS, RegClass::Int, &INTEGERS, INTEGERS.len()),
     volatile: with(ALL_FLOATS, RegClass::Int, &INTEGERS, VOLATILE_INTEGERS),
+    c_integers: &[integer(RDI), integer(RSI), integer(RDX), integer(RCX), integer(8), integer(9)],
+    c_result: integer(RAX),
+    packs_c_arguments: false,
 };
 
 pub fn registers() -> MachineEnv {

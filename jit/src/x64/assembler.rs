@@ -316,6 +316,14 @@ impl Assembler {
         }
     }
 
+    /// `to += a * b`.
+    pub fn multiply_add(&mut self, width: Width, to: u8, a: u8, b: u8) {
+        match width {
+            Width::W32 => x64!(self; vfmadd231ss Rx(to), Rx(a), Rx(b)),
+            Width::W64 => x64!(self; vfmadd231sd Rx(to), Rx(a), Rx(b)),
+        }
+    }
+
     pub fn float_compare(&mut self, width: Width, a: u8, b: Place) {
         match width {
             Width::W32 => with_place!(self; [ucomiss Rx(a),] Rx/DWORD b []),

@@ -45,15 +45,26 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn epilogue(&mut self, framed: bool) {
-        if framed {
-            if self.layout.frame_size > 0 {
-                let size = self.layout.frame_size as i32;
-                self.asm.arithmetic_immediate(Arithmetic::Add, Width::W64, RSP, size);
-            }
-            x64!(self.asm; pop rbp);
+    pub fn close_frame(&mut self) {
+        if self.layout.frame_size > 0 {
+            let size = self.layout.frame_size as i32;
+            self.asm.arithmetic_immediate(Arithmetic::Add, Width::W64, RSP, size);
         }
-        x64!(self.asm; ret);
+        x64!(self.asm; pop rbp);
+    }
+
+    pub fn tail_call(&mut self, callee: Callee) {
+        self.close_frame();
+        match callee {
+            Callee::Address(address) => self.jump_to_address(address),
+            Callee::Itself => self.asm.jump(self.labels[0]),
+            Callee::Lazy(token) => {
+                let end = self.asm.label();
+                let stand_in = self.slow_path(SlowPath::Resolve { token, jump: Some(end) });
+                x64!(self.asm; jmp =>stand_in; =>end);
+            }
+            Callee::Register(_) => x64!(self.asm; jmp rax),
+        }
     }
 
     pub fn call(&mut self, step: &Step<X64>, landing_pad: Option<Label>) {
@@ -64,7 +75,7 @@ impl Emitter<'_> {
                     Callee::Address(address) => self.call_address(address),
                     Callee::Itself => x64!(self.asm; call =>self.labels[0]),
                     Callee::Lazy(token) => {
-                        let stand_in = self.slow_path(SlowPath::Resolve { token });
+                        let stand_in = self.slow_path(SlowPath::Resolve { token, jump: None });
                         x64!(self.asm; call =>stand_in);
                     }
                     Callee::Register(_) => x64!(self.asm; call rax),
@@ -83,6 +94,12 @@ impl Emitter<'_> {
                     let failed = self.slow_path(SlowPath::Unwind { site, landing_pad });
                     x64!(self.asm; test al, al; jz =>failed);
                 }
+                self.restore_registers(preserves);
+            }
+            Step::CallC { function, preserves } => {
+                self.save_registers(preserves);
+                let function = self.asm.pooled(8, function as u64);
+                x64!(self.asm; call QWORD [=>function]);
                 self.restore_registers(preserves);
             }
             _ => unreachable!("the step is a call"),
@@ -172,10 +189,12 @@ impl Emitter<'_> {
                 self.call_address(self.stubs.unwind);
                 self.mark(site, landing_pad);
             }
-            SlowPath::Resolve { token } => {
+            SlowPath::Resolve { token, jump } => {
                 self.asm.constant(RAX, token as u64);
-                x64!(self.asm; jmp DWORD 0);
-                self.link_to(self.stubs.resolve);
+                if let Some(end) = jump {
+                    x64!(self.asm; lea rbx, [=>end]);
+                }
+                self.jump_to_address(jump.map_or(self.stubs.resolve, |_| self.stubs.resolve_tail));
             }
             SlowPath::LandingPad { handler } => {
                 self.asm.lea(Width::W64, RSP, Memory::at(RBP, -(self.layout.frame_size as i32)));
@@ -226,6 +245,11 @@ impl Emitter<'_> {
             let constant = self.asm.pooled(8, bits);
             x64!(self.asm; push QWORD [=>constant]);
         }
+    }
+
+    fn jump_to_address(&mut self, address: usize) {
+        x64!(self.asm; jmp DWORD 0);
+        self.link_to(address);
     }
 
     fn call_address(&mut self, address: usize) {

@@ -1,6 +1,7 @@
 //! Hands each step to the code that emits it, and finds the places of its operands.
 
 use dynasmrt::x64::X64Relocation;
+use dynasmrt::{DynasmApi, DynasmLabelApi};
 use regalloc2::{Allocation, RegClass};
 
 use super::X64;
@@ -9,7 +10,7 @@ use super::assembler::{Label, Memory, Place, x64};
 use super::floats::Saturate;
 use super::op::{Compare, Input, Location, Op, Origin};
 use crate::machine::emit::{self, Encode, SlowPath};
-use crate::machine::ir::Scalar;
+use crate::machine::ir::{Callee, Scalar};
 use crate::machine::selected::Step;
 use crate::machine::target::CODE_ALIGNMENT;
 
@@ -46,6 +47,15 @@ impl Encode for X64 {
         emitter.jump_if(flags.when(outcome), target);
     }
 
+    fn jump_through(emitter: &mut Emitter, table: Label, index: u8, [base, entry]: [u8; 2]) {
+        x64!(emitter.asm
+            ; lea Rq(base), [=>table]
+            ; movsxd Rq(entry), DWORD [BYTE Rq(base) + Rq(index) * 4 + 0]
+            ; add Rq(base), Rq(entry)
+            ; jmp Rq(base)
+        );
+    }
+
     fn align_loop(emitter: &mut Emitter) {
         emitter.asm.align(CODE_ALIGNMENT);
     }
@@ -55,7 +65,14 @@ impl Encode for X64 {
     }
 
     fn epilogue(emitter: &mut Emitter, framed: bool) {
-        emitter.epilogue(framed);
+        if framed {
+            emitter.close_frame();
+        }
+        x64!(emitter.asm; ret);
+    }
+
+    fn tail_call(emitter: &mut Emitter, callee: Callee) {
+        emitter.tail_call(callee);
     }
 
     fn call(emitter: &mut Emitter, step: &Step<X64>, landing_pad: Option<Label>) {
@@ -91,6 +108,10 @@ impl Emitter<'_> {
                 let (a, b) = (self.target.features.avx.then(|| self.register(a)), self.input(b));
                 self.asm.float_binary(op, width, self.register(to), a, b);
             }
+            Op::MultiplyAdd { width, to, a, b } => {
+                let [to, a, b] = [to, a, b].map(|slot| self.register(slot));
+                self.asm.multiply_add(width, to, a, b);
+            }
             Op::FloatUnary { op, width, to, a } => self.float_unary(op, width, to, a),
             Op::Set { to, compare } => self.set(self.register(to), compare),
             Op::MoveIf { to, compare, when, from } => self.move_if(to, compare, when, from),
@@ -106,6 +127,9 @@ impl Emitter<'_> {
             Op::StoreImmediate { scalar, value, location } => {
                 self.asm.store_immediate(scalar, self.memory(location), value);
             }
+            Op::AtomicUpdate { op, scalar } => self.asm.atomic_update(op, scalar),
+            Op::CompareAndSwap { scalar } => self.asm.compare_and_swap(scalar),
+            Op::Fence => self.asm.fence(),
             Op::Allocate { to, temporary, class, size, header, site } => {
                 self.allocate(self.register(to), self.register(temporary), class, size, site);
                 self.write_header(self.register(to), self.register(temporary), header);

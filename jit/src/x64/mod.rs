@@ -1,9 +1,10 @@
-//! The x86-64 back end. It needs SSE4.1 and POPCNT, and uses AVX, BMI and LZCNT where they exist.
+//! The x86-64 back end. It needs SSE4.1 and POPCNT, and uses AVX2, FMA and BMI where they exist.
 
 #![allow(clippy::useless_conversion, reason = "dynasm converts each register that it is given")]
 
 mod abi;
 mod assembler;
+mod atomics;
 mod calls;
 mod compare;
 mod disassemble;
@@ -22,12 +23,14 @@ use regalloc2::{MachineEnv, PReg};
 
 use crate::machine::ir::{Condition, Inst};
 use crate::machine::select::Selector;
-use crate::machine::target::{Convention, Decoded, Stubs, Target};
+use crate::machine::target::{Capabilities, Convention, Decoded, Stubs, Target};
 
 /// The optional extensions that code may use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     avx: bool,
+    /// AVX2 and FMA.
+    avx2: bool,
     /// BMI1, BMI2 and LZCNT.
     bit_manipulation: bool,
 }
@@ -41,7 +44,7 @@ impl Features {
             return Err("Philia needs a processor with SSE4.1 and POPCNT");
         }
         let bit_manipulation = has!("bmi1") && has!("bmi2") && has!("lzcnt");
-        Ok(Features { avx: has!("avx"), bit_manipulation })
+        Ok(Features { avx: has!("avx"), avx2: has!("avx2") && has!("fma"), bit_manipulation })
     }
 
     #[cfg(not(target_arch = "x86_64"))]
@@ -62,7 +65,7 @@ impl X64 {
 
     /// For a processor with every extension.
     pub fn recent() -> X64 {
-        X64::new(Features { avx: true, bit_manipulation: true })
+        X64::new(Features { avx: true, avx2: true, bit_manipulation: true })
     }
 }
 
@@ -77,6 +80,10 @@ impl Target for X64 {
     fn host() -> io::Result<X64> {
         let features = Features::of_host();
         features.map(X64::new).map_err(|why| io::Error::new(io::ErrorKind::Unsupported, why))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { fused_multiply_add: self.features.avx2 }
     }
 
     fn registers(&self) -> &MachineEnv {
@@ -103,7 +110,7 @@ impl Target for X64 {
         stubs::assemble(address)
     }
 
-    fn link(end: usize, target: usize) -> [u8; 4] {
+    fn link(_: [u8; 4], end: usize, target: usize) -> [u8; 4] {
         let distance = i32::try_from(target.wrapping_sub(end) as isize);
         distance.expect("a callee lies in the same code memory").to_le_bytes()
     }

@@ -2,7 +2,7 @@
 //! holds that input first.
 
 use crate::machine::ir::{
-    FloatBinaryOp, FloatTest, FloatUnaryOp, IntTest, Scalar, Site, UnaryOp, Width,
+    AtomicOp, FloatBinaryOp, FloatTest, FloatUnaryOp, IntTest, Scalar, Site, UnaryOp, Width,
 };
 use crate::machine::selected::Slot;
 
@@ -150,6 +150,13 @@ pub enum Op {
         a: Slot,
         b: Input,
     },
+    /// `to += a * b`.
+    MultiplyAdd {
+        width: Width,
+        to: Slot,
+        a: Slot,
+        b: Slot,
+    },
     FloatUnary {
         op: FloatUnaryOp,
         width: Width,
@@ -190,6 +197,16 @@ pub enum Op {
         value: i32,
         location: Location,
     },
+    /// Of `[rsi]` by `rcx`, with the old value in `rax`. It may overwrite `rdx`.
+    AtomicUpdate {
+        op: AtomicOp,
+        scalar: Scalar,
+    },
+    /// Puts `rcx` in `[rsi]` if that holds `rax`, and leaves the old value in `rax`.
+    CompareAndSwap {
+        scalar: Scalar,
+    },
+    Fence,
     Allocate {
         to: Slot,
         temporary: Slot,

@@ -35,7 +35,13 @@ impl Selector<'_, X64> {
                 return self.binary(op, width, to, a, b);
             }
             Inst::Unary { op, width, to, a } => self.unary(op, width, to, a),
-            Inst::FloatBinary { op, width, to, a, b } => self.float_binary(op, width, to, a, b),
+            Inst::FloatBinary { op, width, to, a, b, .. } => self.float_binary(op, width, to, a, b),
+            Inst::MultiplyAdd { width, to, a, b, c } => Op::MultiplyAdd {
+                width,
+                a: self.read(a),
+                b: self.read(b),
+                to: self.write_over(to, c),
+            },
             Inst::FloatUnary { op, width, to, a } => {
                 Op::FloatUnary { op, width, a: self.read(a), to: self.write(to) }
             }
@@ -50,6 +56,11 @@ impl Selector<'_, X64> {
             }
             Inst::Store { scalar, from, address } => self.store(scalar, from, address),
             Inst::AddressOf { to, address } => self.lea(Width::W64, to, address),
+            Inst::AtomicLoad { .. }
+            | Inst::AtomicStore { .. }
+            | Inst::AtomicUpdate { .. }
+            | Inst::CompareAndSwap { .. }
+            | Inst::Fence { .. } => return self.atomic(inst),
             Inst::Allocate { to, class, size, header, site } => {
                 let (to, temporary) = (self.write_early(to), self.temporary());
                 Op::Allocate { to, temporary, class, size, header, site }
@@ -59,6 +70,8 @@ impl Selector<'_, X64> {
             Inst::Position { .. }
             | Inst::Guard { .. }
             | Inst::Call { .. }
+            | Inst::KeepAlive { .. }
+            | Inst::CallC(_)
             | Inst::Native { .. } => {
                 unreachable!("the driver selects calls")
             }

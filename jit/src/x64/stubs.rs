@@ -26,7 +26,7 @@ pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
     let trap = trap(&mut asm, unwind);
     let [save, restore] = save_and_restore(&mut asm);
     let [poll, refill, remember] = slow_paths(&mut asm, save, restore, unwind);
-    let resolve = resolve(&mut asm, save, restore, unwind);
+    let [resolve, resolve_tail] = resolve(&mut asm, save, restore, unwind);
     let at = |label| address + asm.offset_of(label).expect("each stub binds its label");
     let stubs = Stubs {
         enter: at(enter),
@@ -37,6 +37,7 @@ pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
         refill: at(refill),
         remember: at(remember),
         resolve: at(resolve),
+        resolve_tail: at(resolve_tail),
         unwind: at(unwind),
         trap: at(trap),
         save: at(save),
@@ -159,12 +160,15 @@ fn slow_paths(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -
     [poll, refill, remember]
 }
 
-/// Is entered as the callee would be, with the token in `rax`.
-fn resolve(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -> Label {
-    let entry = open_frame(asm, save);
+/// Is entered as the callee would be, with the token in `rax`. The second entry, for a tail call,
+/// has the end of the jump in `rbx`.
+fn resolve(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -> [Label; 2] {
+    let entry = asm.here();
+    x64!(asm; mov rbx, [rsp]);
+    let tail = open_frame(asm, save);
     x64!(asm
         ; mov rsi, rax
-        ; mov rdx, [rbp + 8]
+        ; mov rdx, rbx
         ; call QWORD [r15 + RESOLVE]
         ; test rax, rax
         ; movq Rx(FLOAT_SCRATCH), rax
@@ -174,7 +178,7 @@ fn resolve(asm: &mut Assembler, save: Label, restore: Label, unwind: Label) -> L
         ; jz =>unwind
         ; jmp rax
     );
-    entry
+    [entry, tail]
 }
 
 /// Each register that may hold a value, with its place in an area at `base + offset`.

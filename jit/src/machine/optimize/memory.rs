@@ -33,6 +33,7 @@ impl Write {
             | Inst::WriteBarrier { .. }
             | Inst::Poll { .. }
             | Inst::Position { .. }
+            | Inst::KeepAlive { .. }
             | Inst::Guard { .. }
             | Inst::Native { leaf: true, .. } => Write::Nothing,
             _ if inst.is_pure() => Write::Nothing,

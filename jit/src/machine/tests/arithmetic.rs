@@ -239,7 +239,14 @@ fn float_operations() {
             let float = Kind(Float, width);
             for op in FLOAT_BINARY {
                 let build = |builder: &mut Builder, a, b| {
-                    builder.define(Float, |to| Inst::FloatBinary { op, width, to, a, b })
+                    builder.define(Float, |to| Inst::FloatBinary {
+                        op,
+                        width,
+                        to,
+                        a,
+                        b,
+                        reassociates: false,
+                    })
                 };
                 check(runtime, (float, float), build, |a, b| {
                     Some(model::float_binary(op, width, a, b))

@@ -16,7 +16,7 @@ fn call(callee: Callee, argument: VReg, result: VReg, site: u32) -> Inst {
 }
 
 /// Doubles an even number, and throws from site 1 for an odd one.
-fn thrower() -> Function {
+pub fn thrower() -> Function {
     let (mut builder, n) = Builder::new();
     let odd = builder.binary(BinaryOp::And, n, Source::Imm(1));
     let condition = test(IntTest::Ne, odd, Source::Imm(0));
@@ -34,7 +34,7 @@ fn caller(callee: Callee, site: u32) -> Function {
 }
 
 /// Gives the callee's result, or if that throws, a hundred times the argument.
-fn catcher(callee: Callee, site: u32) -> Function {
+pub fn catcher(callee: Callee, site: u32) -> Function {
     let (mut builder, n) = Builder::new();
     let hundredfold = builder.binary(BinaryOp::Mul, n, Source::Imm(100));
     let result = builder.register(Int);
@@ -45,7 +45,7 @@ fn catcher(callee: Callee, site: u32) -> Function {
 }
 
 /// Runs what `build` adds while as many values are live as there are registers.
-fn under_pressure(runtime: &Runtime, build: impl FnOnce(&mut Builder, VReg)) -> Option<()> {
+pub fn under_pressure(runtime: &Runtime, build: impl FnOnce(&mut Builder, VReg)) -> Option<()> {
     let (mut builder, memory) = Builder::new();
     let classes = [[Int; 12].as_slice(), &[Float; 15]].concat();
     let values: Vec<_> = classes

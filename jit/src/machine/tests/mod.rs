@@ -1,7 +1,10 @@
 //! Builds functions in machine IR and runs them, with a runtime just large enough for that.
 
 mod arithmetic;
+mod atomics;
 mod calls;
+mod foreign;
+mod jumps;
 mod listings;
 mod model;
 mod quality;
@@ -11,7 +14,6 @@ use std::cell::{Cell, RefCell};
 
 use super::ir::*;
 use super::*;
-use crate::x64::{Features, X64};
 
 const ENTRY_SITE: Site = Site(0);
 
@@ -33,8 +35,12 @@ struct Runtime {
 fn in_every_mode(test: impl Fn(&Runtime)) {
     for effort in [Effort::Full, Effort::Quick] {
         test(&Runtime::new(Machine::new().unwrap(), effort));
-        test(&Runtime::new(Machine::for_target(X64::new(Features::default())).unwrap(), effort));
+        test(&Runtime::new(baseline_machine(), effort));
     }
+}
+
+fn baseline_machine() -> Machine {
+    Machine::for_target(Host::new(Default::default())).unwrap()
 }
 
 impl Runtime {

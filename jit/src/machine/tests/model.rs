@@ -84,6 +84,31 @@ pub fn float_binary(op: FloatBinaryOp, width: Width, a: u64, b: u64) -> u64 {
     bits(width, result)
 }
 
+pub fn multiply_add(width: Width, operands: [u64; 3]) -> u64 {
+    let [a, b, c] = operands.map(|bits| float(width, bits));
+    let single = (a as f32).mul_add(b as f32, c as f32);
+    bits(width, if width == Width::W32 { single.into() } else { a.mul_add(b, c) })
+}
+
+/// What an atomic operation stores. Only its low bytes count.
+pub fn atomic(op: AtomicOp, scalar: Scalar, old: u64, value: u64) -> u64 {
+    let signed = |bits| unary(UnaryOp::SignExtend(scalar), Width::W64, bits) as i64;
+    let unsigned = |bits| unary(UnaryOp::ZeroExtend(scalar), Width::W64, bits);
+    match op {
+        AtomicOp::Exchange => value,
+        AtomicOp::Add => old.wrapping_add(value),
+        AtomicOp::Sub => old.wrapping_sub(value),
+        AtomicOp::And => old & value,
+        AtomicOp::Nand => !(old & value),
+        AtomicOp::Or => old | value,
+        AtomicOp::Xor => old ^ value,
+        AtomicOp::Max => signed(old).max(signed(value)) as u64,
+        AtomicOp::Min => signed(old).min(signed(value)) as u64,
+        AtomicOp::UnsignedMax => unsigned(old).max(unsigned(value)),
+        AtomicOp::UnsignedMin => unsigned(old).min(unsigned(value)),
+    }
+}
+
 pub fn float_unary(op: FloatUnaryOp, width: Width, a: u64) -> u64 {
     let x = float(width, a);
     let result = match op {
@@ -165,6 +190,16 @@ impl State {
                 Terminator::Catch { call, next, handler } => {
                     self.execute(call).map_or(handler, |()| next)
                 }
+                Terminator::Switch { value, cases, default } => {
+                    let case = cases.iter().find(|case| case.0 as u64 == self.get(*value));
+                    case.map_or(default, |case| &case.1)
+                }
+                Terminator::Table { index, entries, targets } => {
+                    &targets[entries[self.get(*index) as usize] as usize]
+                }
+                Terminator::TailCall { arguments, .. } => {
+                    return Some(self.get(*arguments.last()?));
+                }
                 Terminator::Return(results) => return Some(self.get(results[0])),
                 Terminator::Unreachable => unreachable!(),
             };
@@ -188,9 +223,20 @@ impl State {
             Inst::Select { condition, then, otherwise, .. } => {
                 self.get(if self.holds(condition) { then } else { otherwise })
             }
-            Inst::Load { scalar, address, .. } => {
-                let bytes = self.bytes(scalar, address).iter().rev();
-                bytes.fold(0, |value, &byte| value << 8 | u64::from(byte))
+            Inst::MultiplyAdd { width, a, b, c, .. } => {
+                multiply_add(width, [a, b, c].map(|register| self.get(register)))
+            }
+            Inst::Load { scalar, address, .. } => self.update(scalar, address, |old| old),
+            Inst::AtomicLoad { atomic, .. } => self.update_atomic(atomic, |old| old),
+            Inst::AtomicUpdate { op, atomic: place, value, .. } => {
+                let value = self.get(value);
+                self.update_atomic(place, |old| atomic(op, place.scalar, old, value))
+            }
+            Inst::CompareAndSwap { atomic, expected, replacement, .. } => {
+                let expected =
+                    unary(UnaryOp::ZeroExtend(atomic.scalar), Width::W64, self.get(expected));
+                let replacement = self.get(replacement);
+                self.update_atomic(atomic, |old| if old == expected { replacement } else { old })
             }
             Inst::AddressOf { address, .. } => self.address(address),
             _ => return self.effect(inst),
@@ -202,8 +248,12 @@ impl State {
     fn effect(&mut self, inst: &Inst) -> Option<()> {
         match inst {
             &Inst::Store { scalar, from, address } => {
-                let value = self.source(from).to_le_bytes();
-                self.bytes(scalar, address).copy_from_slice(&value[..scalar.size() as usize]);
+                let value = self.source(from);
+                self.update(scalar, address, |_| value);
+            }
+            &Inst::AtomicStore { atomic, from } => {
+                let value = self.get(from);
+                self.update_atomic(atomic, |_| value);
             }
             Inst::Guard { condition, fails_if, .. } if self.holds(*condition) == *fails_if => {
                 return None;
@@ -251,8 +301,16 @@ impl State {
         base.wrapping_add(index).wrapping_add_signed(address.offset.into())
     }
 
-    fn bytes(&mut self, scalar: Scalar, address: Address) -> &mut [u8] {
-        let start = self.address(address) as usize;
-        &mut self.bytes[start..start + scalar.size() as usize]
+    /// Gives the old value.
+    fn update(&mut self, scalar: Scalar, address: Address, new: impl FnOnce(u64) -> u64) -> u64 {
+        let (start, size) = (self.address(address) as usize, scalar.size() as usize);
+        let bytes = &mut self.bytes[start..start + size];
+        let old = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+        bytes.copy_from_slice(&new(old).to_le_bytes()[..size]);
+        old
+    }
+
+    fn update_atomic(&mut self, atomic: Atomic, new: impl FnOnce(u64) -> u64) -> u64 {
+        self.update(atomic.scalar, super::word(atomic.address, 0), new)
     }
 }

@@ -39,7 +39,14 @@ pub fn sum_of_halves() -> Function {
     let element = builder.load(Float, Address { index: Some((index, 3)), ..word(array, 1) });
     let half = builder.constant(Float, 0.5f64.to_bits());
     let mut float = |op, a, b| {
-        builder.define(Float, |to| Inst::FloatBinary { op, width: Width::W64, to, a, b })
+        builder.define(Float, |to| Inst::FloatBinary {
+            op,
+            width: Width::W64,
+            to,
+            a,
+            b,
+            reassociates: false,
+        })
     };
     let term = float(FloatBinaryOp::Mul, half, element);
     let total = float(FloatBinaryOp::Add, sum, term);

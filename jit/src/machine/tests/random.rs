@@ -3,6 +3,7 @@
 use RegClass::{Float, Int};
 
 use super::arithmetic::*;
+use super::atomics::{ATOMIC, INTEGER_SCALARS};
 use super::*;
 
 const SEEDS: u64 = 150;
@@ -118,6 +119,7 @@ impl Generator {
         let from = self.builder.current;
         let other = match self.random.below(5) {
             0 => return self.jump(blocks),
+            2 => return self.switch(blocks),
             1 => {
                 let call = self.call(true);
                 self.builder.catch(call)
@@ -137,6 +139,21 @@ impl Generator {
             && parameters.is_empty()
         {
             *then = *target;
+        }
+    }
+
+    fn switch(&mut self, blocks: &[(Block, Registers)]) {
+        let any = self.value(Int, 1);
+        let value = self.builder.binary(BinaryOp::And, any, Source::Imm(15));
+        let arms = [(); 3].map(|()| self.builder.block(&[]).0);
+        let keys: Vec<_> = (-2..14).filter(|_| self.random.below(3) > 0).collect();
+        let cases = keys.into_iter().map(|key| (key, self.random.pick(&arms))).collect();
+        self.builder.end(Terminator::Switch { value, cases, default: arms[0] });
+        let before = self.variables.clone();
+        for arm in arms {
+            (self.builder.current, self.variables) = (arm, before.clone());
+            self.statement();
+            self.jump(blocks);
         }
     }
 
@@ -209,6 +226,8 @@ impl Generator {
                 let condition = test(IntTest::Ne, self.value(Int, 1), Source::Imm(641));
                 Inst::Guard { condition, fails_if: false, trap: reversal(&arguments, 2) }
             }
+            6 => self.atomic(),
+            7 => Inst::KeepAlive { value: self.value(Int, 1) },
             3..=5 => {
                 let (from, (scalar, address)) = (self.value(class, 1), self.place(class));
                 Inst::Store { scalar, from: Source::Reg(from), address }
@@ -219,6 +238,24 @@ impl Generator {
             }
         };
         self.builder.push(inst);
+    }
+
+    fn atomic(&mut self) -> Inst {
+        let address = word(self.memory, 1 + self.random.below(20));
+        let address = self.builder.define(Int, |to| Inst::AddressOf { to, address });
+        let scalar = self.random.pick(&INTEGER_SCALARS);
+        let ordering = self.random.pick(&[Ordering::Relaxed, Ordering::Sequential]);
+        let atomic = Atomic { scalar, ordering, address };
+        let (value, replacement) = (self.value(Int, 1), self.value(Int, 0));
+        let to = self.builder.register(Int);
+        let inst = match self.random.below(6) {
+            0 => return Inst::AtomicStore { atomic, from: value },
+            1 => Inst::AtomicLoad { atomic, to },
+            2 => Inst::CompareAndSwap { atomic, to, expected: value, replacement },
+            _ => Inst::AtomicUpdate { op: self.random.pick(&ATOMIC), atomic, to, value },
+        };
+        self.assign(to);
+        inst
     }
 
     fn call(&mut self, may_fail: bool) -> Inst {
@@ -339,13 +376,24 @@ impl Generator {
             0 => {
                 Inst::FloatUnary { op: FloatUnaryOp::FromInt, width, to, a: self.value(Int, depth) }
             }
+            2 => {
+                let [a, b, c] = [(); 3].map(|()| self.value(Float, depth));
+                Inst::MultiplyAdd { width, to, a, b, c }
+            }
             1 => {
                 let op = self.random.pick(&FLOAT_UNARY);
                 Inst::FloatUnary { op, width, to, a: self.value(Float, depth) }
             }
             _ => {
                 let (a, b) = (self.value(Float, depth), self.value(Float, depth));
-                Inst::FloatBinary { op: self.random.pick(&FLOAT_BINARY), width, to, a, b }
+                Inst::FloatBinary {
+                    op: self.random.pick(&FLOAT_BINARY),
+                    width,
+                    to,
+                    a,
+                    b,
+                    reassociates: false,
+                }
             }
         }
     }
