@@ -73,13 +73,6 @@ impl Builder {
                     .for_each(|output| philia_stdlib::set_output(&runtime, output));
                 runtime.register(statements::NATIVES);
                 statements::define_include(&runtime, Module::MAIN);
-                if let Ok(name) = std::env::var("PHILIA_SHOW") {
-                    runtime.observe(move |runtime, code| {
-                        if name.is_empty() || runtime.store().symbol_text(code.name) == name {
-                            eprintln!("{}", code.display(runtime.store(), runtime.program()));
-                        }
-                    });
-                }
                 Box::new(runtime)
             });
         Engine { runtime }

@@ -1,6 +1,6 @@
 //! What the compiler asks of the runtime that it serves.
 
-use crate::constant::{Const, Module, Symbol};
+use crate::constant::{Const, Handle, Instance, Module, Symbol};
 use crate::opcode::Effect;
 use crate::program::Program;
 use crate::types::{Store, Type, TypeName};
@@ -46,6 +46,24 @@ pub trait Host {
     fn c_function(&self, _name: Symbol) -> Option<NativeSignature<'_>> {
         None
     }
+
+    /// Whether a native declares types or names, which is left to top-level code.
+    fn is_definition(&self, _native: Symbol) -> bool {
+        false
+    }
+
+    /// The type of the object behind a handle, if there is one.
+    fn object_type(&self, _handle: Handle) -> Option<Type> {
+        None
+    }
+
+    /// The constant globals that are loaded. IR text names objects by them.
+    fn constant_globals(&self) -> Vec<(Module, Symbol, Const)> {
+        Vec::new()
+    }
+
+    /// Tells that an instance has just been optimised, while its typed code can still be had.
+    fn note_optimized(&self, _instance: Instance) {}
 
     /// Calls a native that writes nothing. `None` if it throws.
     fn fold_native(&self, name: Symbol, arguments: &[Const]) -> Option<Const>;

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod admit;
 pub mod arithmetic;
 pub mod atomic;
 mod bundle;
@@ -16,13 +17,15 @@ mod fast_math;
 mod graph;
 mod host;
 pub mod infer;
+mod invocation;
 mod loops;
 mod opcode;
 pub mod passes;
-mod print;
 pub mod program;
 pub mod ssa;
+pub mod text;
 pub mod types;
+mod validity;
 mod verify;
 
 pub use bundle::Bundle;
@@ -34,6 +37,7 @@ pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
 pub use fast_math::FastMath;
 pub use graph::{Dominators, Graph};
 pub use host::{Global, Host, NativeSignature};
+pub use invocation::Invocation;
 pub use loops::{Loop, Loops};
 pub use opcode::{Effect, Family, Op};
 pub use types::{Store, Type};

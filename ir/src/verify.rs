@@ -6,6 +6,7 @@ use crate::arithmetic;
 use crate::code::{Block, IRCode, Operand, Terminator, Value};
 use crate::constant::Const;
 use crate::graph::{Dominators, Graph};
+use crate::invocation::Invocation;
 use crate::opcode::{Family, Op};
 use crate::types::{Store, Type};
 
@@ -36,7 +37,19 @@ fn require(holds: bool, rule: impl FnOnce() -> String) -> Check {
 }
 
 impl IRCode {
+    /// Checks the form and the types. A value that is left untyped may stand where a type is
+    /// declared, and is checked when the code runs.
     pub fn verify(&self, store: &Store) -> Result<(), VerifyError> {
+        self.verify_as(store, false)
+    }
+
+    /// As [`IRCode::verify`], for code that is compiled as it stands.
+    #[doc(hidden)]
+    pub fn verify_typed(&self, store: &Store) -> Result<(), VerifyError> {
+        self.verify_as(store, true)
+    }
+
+    fn verify_as(&self, store: &Store, is_typed: bool) -> Result<(), VerifyError> {
         let at = |block, statement| move |rule| VerifyError { block, statement, rule };
         let mut places = vec![None; self.statements.len()];
         for block in self.block_ids() {
@@ -50,7 +63,7 @@ impl IRCode {
         }
         let graph = Graph::new(self);
         let dominators = Dominators::new(&graph);
-        let verifier = Verifier { code: self, store, graph: &graph, dominators, places };
+        let verifier = Verifier { code: self, store, graph: &graph, dominators, places, is_typed };
         for &block in graph.order() {
             for (position, &value) in self[block].statements.iter().enumerate() {
                 verifier.statement(block, position, value).map_err(at(block, Some(value)))?;
@@ -76,6 +89,7 @@ struct Verifier<'a> {
     graph: &'a Graph,
     dominators: Dominators,
     places: Vec<Option<(Block, usize)>>,
+    is_typed: bool,
 }
 
 impl Verifier<'_> {
@@ -91,11 +105,25 @@ impl Verifier<'_> {
         for (index, &operand) in statement.operands.iter().enumerate() {
             self.available(operand, block, position)?;
             let is_instance = matches!(operand, Operand::Const(Const::Instance(_)));
-            require(is_instance == (op == Op::Invoke && index == 0), || {
+            require(!is_instance || (op == Op::Invoke && index == 0), || {
                 "an instance is the first operand of an invoke, and nothing else".into()
             })?;
         }
+        if op == Op::Invoke {
+            self.invocation(statement.inputs())?;
+        }
         if op.family() == Family::Arithmetic { self.arithmetic(value) } else { Ok(()) }
+    }
+
+    fn invocation(&self, inputs: &[Operand]) -> Check {
+        let target = inputs.first().and_then(|target| target.as_const());
+        if let Some(Const::Instance(_)) = target {
+            return Ok(());
+        }
+        let invocation = target.and_then(|target| Invocation::of_signature(self.store, target));
+        let types = invocation.map(|it| it.types).filter(|types| types.len() + 1 == inputs.len());
+        let types = types.ok_or("an invoke starts with the types of its other operands")?;
+        inputs[1..].iter().zip(types).try_for_each(|(&operand, ty)| self.fits(operand, ty))
     }
 
     fn phi(&self, block: Block, position: usize, value: Value) -> Check {
@@ -103,6 +131,7 @@ impl Verifier<'_> {
         let leads =
             position == 0 || self.code[self.code[block].statements[position - 1]].op == Op::Phi;
         require(leads, || "φ nodes come first in a block".into())?;
+        require(block != Block::ENTRY, || "the entry block has no φ".into())?;
         let mut named = phi.sources.clone();
         let mut actual = self.graph.predecessors(block).to_vec();
         named.sort();
@@ -164,7 +193,8 @@ impl Verifier<'_> {
 
     fn fits(&self, operand: Operand, expected: Type) -> Check {
         let ty = self.code.type_of(operand, self.store);
-        require(self.store.is_subtype(ty, expected), || {
+        let is_open = ty == Type::ANY && !self.is_typed;
+        require(is_open || self.store.is_subtype(ty, expected), || {
             format!("a {} is no {}", self.store.display(ty), self.store.display(expected))
         })
     }

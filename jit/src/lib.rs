@@ -9,7 +9,9 @@ mod runtime;
 mod select;
 mod x64;
 
+pub use machine::listing::Architecture;
 pub use runtime::{
     Call, Cause, Element, Entry, Execution, Failure, Frame, InterruptHandle, Library, Loans,
     Native, Options, Reply, Root, Runtime, Thrown, Word,
 };
+pub use runtime::{ClosureOptions, OpaqueClosure, Stage};

@@ -150,11 +150,13 @@ impl Inference<'_> {
             .into_iter()
             .chain(types.iter().map(|&ty| Fact::of(store, ty)))
             .collect();
-        let depth = self.stack.len() - 1;
-        let before = std::mem::replace(&mut self.stack[depth].lowest, usize::MAX);
+        let before = self.stack.last_mut().map(|it| std::mem::replace(&mut it.lowest, usize::MAX));
         let result = self.call(&arguments, &[], true).result;
-        let rests_on_guess = self.stack[depth].lowest != usize::MAX;
-        self.stack[depth].lowest = self.stack[depth].lowest.min(before);
+        let rests_on_guess = self.stack.last_mut().zip(before).is_some_and(|(frame, before)| {
+            let lowest = frame.lowest;
+            frame.lowest = lowest.min(before);
+            lowest != usize::MAX
+        });
         // A type made from a guess would not grow with the guess.
         if rests_on_guess {
             return unknown;

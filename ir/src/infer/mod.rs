@@ -24,12 +24,13 @@ pub(crate) use body::Analysis;
 pub(crate) use fact::{Fact, Facts};
 pub use memory::{atomic_place_type, slot_type};
 pub use objects::{field_position, initialized_fields, is_assignable, is_constructible};
-pub(crate) use outline::Outline;
+pub(crate) use outline::{Outline, static_position};
 pub(crate) use transfer::{Outcome, effect, transfer};
 
+use crate::code::IRCode;
 use crate::constant::Instance;
 use crate::host::Host;
-use crate::program::{InstanceKey, Method, MethodMatch, Program, World};
+use crate::program::{InstanceData, InstanceKey, Method, MethodMatch, Program, World};
 use crate::types::{Store, Type};
 
 /// How many functions inference is inside at once. Deeper calls are left to run time.
@@ -58,6 +59,29 @@ pub fn specialize_thunk(host: &dyn Host, thunk: Method, world: World) -> Instanc
         statics: Rc::new([]),
     };
     specialize(host, &found, &[Type::NOTHING], world)
+}
+
+/// The untyped code that a call with arguments of these types runs.
+pub fn lowered_code(store: &Store, found: &MethodMatch, types: &[Type]) -> IRCode {
+    let arguments: Facts = types.iter().map(|&ty| Fact::of(store, ty)).collect();
+    let parameters = calls::gather(store, &found.method, &arguments);
+    let parameters: Vec<_> = parameters.iter().map(|fact| fact.ty(store)).collect();
+    let are_leaves = types.iter().all(|&ty| store.is_dispatch_leaf(ty));
+    let statics = if are_leaves { calls::settled(&found.statics) } else { found.statics.clone() };
+    found.method.instantiated(&parameters, &statics)
+}
+
+/// Gives untyped code its types. It becomes no instance, so nothing of it stays in the program.
+pub(crate) fn infer_code(host: &dyn Host, code: IRCode, world: World) -> IRCode {
+    let store = host.store();
+    let parameters: Rc<[Fact]> = code.parameters.iter().map(|&ty| Fact::of(store, ty)).collect();
+    let method = Method::new(store, &code.parameters.clone(), &[], code, Box::new([]));
+    let method = Rc::new(method.expect("it has a parameter for each type"));
+    let key = InstanceKey::new(&method, parameters, Rc::new([]));
+    let data = InstanceData::new(store, method, key, host.program().worlds_derived_in(world));
+    let (analysis, result) = body::analyse(&mut Inference::new(host, world), &data);
+    data.result.replace(result);
+    annotate(host, &data, &analysis)
 }
 
 /// The type of what a call with arguments of these types gives, the callee's first.

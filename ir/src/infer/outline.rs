@@ -48,7 +48,7 @@ impl Outline {
     }
 }
 
-pub(super) fn static_position(number: Option<Const>) -> Option<usize> {
+pub(crate) fn static_position(number: Option<Const>) -> Option<usize> {
     usize::try_from(number?.as_int()?).ok()?.checked_sub(1)
 }
 

@@ -4,9 +4,12 @@ mod dead_code;
 mod fold;
 mod inline;
 mod numbering;
+mod pipeline;
 mod scalars;
 mod threading;
 mod tidy;
+
+pub use pipeline::{Pass, PassError, Pipeline, PipelineError};
 
 use crate::code::IRCode;
 use crate::constant::Instance;
@@ -33,7 +36,61 @@ pub(crate) struct Optimized {
     pub is_worth_inlining: bool,
 }
 
+/// One of the optimiser's passes.
+struct BuiltIn {
+    /// What a [`Pipeline`] knows it by.
+    name: &'static str,
+    /// The least level that runs it. One without runs only where a pipeline names it.
+    level: Option<Level>,
+    /// Takes typed code and the level of its callees, and says whether it changed anything.
+    run: fn(&dyn Host, &mut IRCode, Level) -> bool,
+}
+
+/// Every pass, in the order in which they run after inference.
+const PASSES: &[BuiltIn] = &[
+    BuiltIn { name: "inlining", level: Some(Level::O1), run: inline::run },
+    BuiltIn { name: "folding", level: Some(Level::O1), run: |host, code, _| simplify(host, code) },
+    BuiltIn { name: "threading", level: Some(Level::O1), run: thread_jumps },
+    BuiltIn { name: "scalars", level: None, run: |host, code, _| scalars::run(host.store(), code) },
+    BuiltIn { name: "numbering", level: Some(Level::O2), run: number_values },
+    BuiltIn { name: "dead_code", level: Some(Level::O0), run: remove_dead_code },
+    BuiltIn { name: "tidying", level: None, run: |_, code, _| tidy::run(code) },
+];
+
+fn simplify(host: &dyn Host, code: &mut IRCode) -> bool {
+    fold::run(host, code) | tidy::run(code)
+}
+
+/// Jump threading and scalar replacement, which each uncover work for the other.
+fn thread_jumps(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {
+    let round = |_: &usize| {
+        let changed = threading::run(host, code) | scalars::run(host.store(), code);
+        if changed {
+            simplify(host, code);
+        }
+        changed
+    };
+    (0..MAX_THREADING_ROUNDS).take_while(round).count() > 0
+}
+
+fn number_values(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {
+    let changed = numbering::run(host.store(), code);
+    if changed {
+        simplify(host, code);
+    }
+    changed
+}
+
+fn remove_dead_code(host: &dyn Host, code: &mut IRCode, level: Level) -> bool {
+    let changed = dead_code::run(host, code);
+    if changed && level >= Level::O1 {
+        tidy::run(code);
+    }
+    changed
+}
+
 /// The instance's code as inference leaves it. `None` once it has been optimised.
+#[doc(hidden)]
 pub fn typed(host: &dyn Host, instance: Instance) -> Option<IRCode> {
     let data = host.program().instance(instance);
     let mut code = annotate(host, data, data.analysis.borrow().as_ref()?);
@@ -42,6 +99,7 @@ pub fn typed(host: &dyn Host, instance: Instance) -> Option<IRCode> {
 }
 
 /// The instance's optimised code. A program is optimised at one level throughout.
+#[doc(hidden)]
 pub fn optimize(host: &dyn Host, instance: Instance, level: Level) -> &IRCode {
     &optimized(host, instance, level).code
 }
@@ -55,43 +113,45 @@ fn optimized(host: &dyn Host, instance: Instance, level: Level) -> &Optimized {
     data.is_being_optimized.set(true);
     run_pipeline(host, &mut code, level);
     data.is_being_optimized.set(false);
-    data.analysis.take();
     let is_worth_inlining = inline::is_worthwhile(host.store(), &code);
-    data.optimized.get_or_init(|| Optimized { code, is_worth_inlining })
+    let done = data.optimized.get_or_init(|| Optimized { code, is_worth_inlining });
+    host.note_optimized(instance);
+    data.analysis.take();
+    done
 }
 
 fn run_pipeline(host: &dyn Host, code: &mut IRCode, level: Level) {
-    let store = host.store();
-    // Runs a pass, and says whether it changed anything.
-    let mut run = |name: &str, pass: &dyn Fn(&mut IRCode) -> bool| {
-        let changed = pass(code);
-        if cfg!(debug_assertions)
-            && let Err(error) = code.verify(store)
-        {
-            panic!("after {name}: {error}\n{}", code.display(store, host.program()));
-        }
-        changed
-    };
-    let simplify = |code: &mut IRCode| fold::run(host, code) | tidy::run(code);
-
-    run("inference", &|_| false);
-    if level >= Level::O1 {
-        run("inlining", &|code| inline::run(host, code, level));
-        run("folding", &simplify);
-        for _ in 0..MAX_THREADING_ROUNDS {
-            let threaded = run("jump threading", &|code| threading::run(host, code));
-            let replaced = run("scalar replacement", &|code| scalars::run(store, code));
-            if !threaded && !replaced {
-                break;
-            }
-            run("folding", &simplify);
-        }
-    }
-    if level >= Level::O2 && run("value numbering", &|code| numbering::run(store, code)) {
-        run("folding", &simplify);
-    }
-    if run("dead code removal", &|code| dead_code::run(host, code)) && level >= Level::O1 {
-        run("tidying", &tidy::run);
-    }
+    debug_verify(host, code, INFERENCE);
+    standard_passes(level).for_each(|pass| pass.apply(host, code, level));
     code.compact();
+}
+
+/// The name of the step that gives lowered code its types.
+const INFERENCE: &str = "inference";
+
+fn standard_passes(level: Level) -> impl Iterator<Item = &'static BuiltIn> {
+    PASSES.iter().filter(move |pass| pass.level.is_some_and(|least| least <= level))
+}
+
+impl BuiltIn {
+    fn apply(&self, host: &dyn Host, code: &mut IRCode, level: Level) {
+        (self.run)(host, code, level);
+        debug_verify(host, code, self.name);
+    }
+}
+
+fn debug_verify(host: &dyn Host, code: &IRCode, pass: &str) {
+    if cfg!(debug_assertions)
+        && let Err(error) = code.verify_typed(host.store())
+    {
+        panic!("after {pass}: {error}\n{}", code.display(host));
+    }
+}
+
+/// Runs one pass on code whose types it takes on trust, for the tests of that pass. `false` if
+/// there is none of this name.
+#[doc(hidden)]
+pub fn run_alone(host: &dyn Host, name: &str, code: &mut IRCode) -> bool {
+    let pass = PASSES.iter().find(|pass| pass.name == name);
+    pass.map(|pass| pass.apply(host, code, Level::O2)).is_some()
 }

@@ -40,6 +40,26 @@ pub struct InstanceData {
 }
 
 impl InstanceData {
+    pub(crate) fn new(store: &Store, method: Rc<Method>, key: InstanceKey, worlds: Worlds) -> Self {
+        InstanceData {
+            method,
+            worlds,
+            parameter_types: key.parameters.iter().map(|fact| fact.ty(store)).collect(),
+            key,
+            result: RefCell::new(Fact::BOTTOM),
+            analysis: RefCell::new(None),
+            optimized: OnceCell::new(),
+            is_being_optimized: Cell::new(false),
+            dependents: Dependents::default(),
+            is_retired: Cell::new(false),
+        }
+    }
+
+    /// Its method's untyped code, with its types for the parameters.
+    pub fn lowered_code(&self) -> IRCode {
+        self.method.instantiated(&self.parameter_types, &self.key.statics)
+    }
+
     /// The types that its code takes, the callee's first and variable arguments as one tuple.
     pub fn parameter_types(&self) -> &[Type] {
         &self.parameter_types
@@ -74,18 +94,8 @@ impl Program {
             self.instances.push(Box::default());
             Instance::from_index(self.instances.len() - 1)
         });
-        self.instances[instance.index()].get_or_init(|| InstanceData {
-            method,
-            worlds: self.worlds_derived_in(world),
-            parameter_types: key.parameters.iter().map(|fact| fact.ty(store)).collect(),
-            key,
-            result: RefCell::new(Fact::BOTTOM),
-            analysis: RefCell::new(None),
-            optimized: OnceCell::new(),
-            is_being_optimized: Cell::new(false),
-            dependents: Dependents::default(),
-            is_retired: Cell::new(false),
-        });
+        self.instances[instance.index()]
+            .get_or_init(|| InstanceData::new(store, method, key, self.worlds_derived_in(world)));
         instance
     }
 

@@ -46,6 +46,9 @@ impl Lookup {
 /// Looks up a call by its types, the callee's first. None of them is `Union{}`.
 pub fn lookup(host: &dyn Host, types: &[Type], world: World) -> Rc<Lookup> {
     let (store, program) = (host.store(), host.program());
+    if let Some(layer) = program.layers.of(world) {
+        return layer.lookup(host, types, world);
+    }
     let call = store.tuple(types);
     if let Some(known) = program.lookups.borrow().get(&call)
         && known.worlds.contains(world)

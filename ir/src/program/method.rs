@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::Worlds;
 use crate::code::{IRCode, Inlining, Terminator};
 use crate::constant::Const;
-use crate::infer::Outline;
+use crate::infer::{Outline, static_position};
 use crate::opcode::Op;
 use crate::types::{Kind, Signature, Store, Type, TypeName};
 
@@ -48,6 +48,32 @@ impl Method {
             code,
             captures,
         })
+    }
+
+    /// The same method with another body.
+    pub(super) fn with_code(&self, code: IRCode) -> Method {
+        Method {
+            signature: self.signature.clone(),
+            captures: self.captures.clone(),
+            is_transparent: is_transparent(&code),
+            outline: OnceCell::new(),
+            worlds: Worlds { first: self.worlds.first, last: self.worlds.last.clone() },
+            code,
+            ..*self
+        }
+    }
+
+    /// Its code for parameters of these types, with constants for the static parameters that are
+    /// known.
+    pub(crate) fn instantiated(&self, parameters: &[Type], statics: &[Option<Const>]) -> IRCode {
+        let mut code = IRCode { parameters: parameters.to_vec(), ..self.code.clone() };
+        for statement in code.statements.iter_mut().filter(|it| it.op == Op::StaticParameter) {
+            let position = static_position(statement.operands[0].as_const());
+            if let Some(value) = position.and_then(|at| *statics.get(at)?) {
+                statement.rewrite(Op::Pi, [value.into()]);
+            }
+        }
+        code
     }
 
     pub(super) fn has_signature(&self, store: &Store, signature: Type) -> bool {

@@ -7,6 +7,7 @@
 mod instance;
 mod lookup;
 mod method;
+mod overlay;
 mod sweep;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -19,12 +20,16 @@ pub use instance::InstanceData;
 pub(crate) use instance::InstanceKey;
 pub use lookup::{Lookup, MethodMatch, lookup};
 pub use method::Method;
+pub use overlay::Overlay;
 
 use crate::constant::{Instance, Module, Symbol};
 use crate::host::Host;
 use crate::types::{Flavor, Store, Type, TypeName};
 
 pub type World = u64;
+
+/// The end of a range that is still open. The worlds above it are those of overlays.
+const OPEN: World = World::MAX / 2;
 
 /// A range of worlds whose end may still be open.
 #[derive(Debug)]
@@ -35,7 +40,7 @@ pub struct Worlds {
 
 impl Worlds {
     fn from(first: World) -> Worlds {
-        Worlds { first, last: Cell::new(World::MAX) }
+        Worlds { first, last: Cell::new(OPEN) }
     }
 
     pub fn contains(&self, world: World) -> bool {
@@ -44,7 +49,7 @@ impl Worlds {
 
     /// Whether no definition has ended it yet.
     pub fn is_open(&self) -> bool {
-        self.last.get() == World::MAX
+        self.last.get() == OPEN
     }
 }
 
@@ -82,6 +87,7 @@ pub struct Program {
     kept_worlds: RefCell<HashSet<World>>,
     inferred: RefCell<HashMap<InstanceKey, SmallVec<[Instance; 1]>>>,
     global_readers: RefCell<HashMap<(Module, Symbol), Dependents>>,
+    layers: overlay::Layers,
 }
 
 impl Program {
@@ -178,8 +184,8 @@ impl Program {
     }
 
     /// The range of something that is derived now, in `world`.
-    fn worlds_derived_in(&self, world: World) -> Worlds {
-        let last = if world == self.newest.get() { World::MAX } else { world };
+    pub(crate) fn worlds_derived_in(&self, world: World) -> Worlds {
+        let last = if world == self.newest.get() { OPEN } else { world };
         Worlds { first: world, last: Cell::new(last) }
     }
 

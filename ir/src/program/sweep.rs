@@ -43,6 +43,7 @@ impl Program {
     /// A caller's range of worlds lies within its callees', so nothing that stays calls what goes.
     pub fn sweep(&mut self, mut in_use: Vec<World>) -> (HashSet<Instance>, HashSet<u32>) {
         in_use.extend(self.kept_worlds.get_mut().iter().chain([&self.newest.get()]));
+        self.layers.sweep(&mut in_use);
         in_use.sort_unstable();
         let is_in_use = |worlds: &Worlds| {
             let first_candidate = in_use.get(in_use.partition_point(|&world| world < worlds.first));

@@ -25,7 +25,9 @@ impl Store {
 
     fn is_parameter_value(&self, constant: Const) -> bool {
         match constant {
-            Const::Bits(..) | Const::Singleton(_) | Const::Symbol(_) | Const::Module(_) => true,
+            Const::Bits(ty, _) => ty.primitive().is_some(),
+            Const::Singleton(ty) => !self.is_mutable(ty),
+            Const::Symbol(_) | Const::Module(_) => true,
             Const::Aggregate(aggregate) => {
                 let (ty, fields) = self.aggregate_parts(aggregate);
                 self.is_bits(ty)

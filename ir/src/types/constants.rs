@@ -124,6 +124,31 @@ impl Store {
         Module::from_index(modules.len() - 1)
     }
 
+    pub(crate) fn has_module(&self, module: Module) -> bool {
+        module.index() < self.constants.modules.borrow().len()
+    }
+
+    pub(crate) fn has_symbol(&self, symbol: Symbol) -> bool {
+        symbol.index() < self.constants.symbols.values.len()
+    }
+
+    /// Whether the store has what the constant refers to directly.
+    pub(crate) fn has_constant(&self, constant: Const) -> bool {
+        match constant {
+            Const::Bits(ty, _) | Const::Singleton(ty) | Const::Object(ty, _) | Const::Type(ty) => {
+                self.has_type(ty)
+            }
+            Const::Symbol(symbol) => self.has_symbol(symbol),
+            Const::String(text) => text.index() < self.constants.strings.values.len(),
+            Const::Module(module) => self.has_module(module),
+            Const::Aggregate(aggregate) => {
+                aggregate.index() < self.constants.aggregates.values.len()
+                    && self.has_type(self.aggregate_parts(aggregate).0)
+            }
+            Const::Instance(_) => false,
+        }
+    }
+
     pub fn module_name(&self, module: Module) -> Symbol {
         self.constants.modules.borrow()[module.index()].0
     }

@@ -244,6 +244,15 @@ impl Store {
         answer
     }
 
+    #[doc(hidden)]
+    pub fn has_type(&self, ty: Type) -> bool {
+        ty.index() < self.entries.len()
+    }
+
+    pub(crate) fn has_name(&self, name: TypeName) -> bool {
+        name < self.next_name()
+    }
+
     pub(super) fn next_name(&self) -> TypeName {
         TypeName::from_index(self.definitions.len())
     }

@@ -5,19 +5,29 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 use philia_ir::passes::{self, Level};
-use philia_ir::{Const, IRCode, Instance, Location, Op, Operand, Statement, Terminator, Type};
+use philia_ir::{
+    Const, IRCode, InlinedCall, Instance, Location, Op, Operand, Statement, Symbol, Terminator,
+    Type,
+};
 
 use super::entries::Fallback;
-use super::errors::{Cause, Place, Thrown};
+use super::errors::{Cause, Place, Thrown, frames_at};
 use super::{Execution, Runtime};
 use crate::machine::{Code, Effort};
 use crate::select::{Convention, select};
 
+/// What code was compiled for.
+pub(super) enum Owner {
+    Instance(Instance),
+    /// An adapter is no frame of the program.
+    Adapter(Instance),
+    /// An opaque closure, with its name and its inlined calls.
+    Closure(Symbol, Vec<InlinedCall>),
+}
+
 struct Compiled {
     code: Code,
-    instance: Instance,
-    /// An adapter is no frame of the program.
-    is_adapter: bool,
+    owner: Owner,
     /// By site.
     locations: Vec<Location>,
     /// The code holds their addresses.
@@ -39,29 +49,42 @@ impl CodeTable {
         self.entries.borrow_mut().retain(|instance, _| !dead.contains(instance));
         self.word_adapters.borrow_mut().retain(|(instance, ..), _| !dead.contains(instance));
         let mut table = self.by_address.borrow_mut();
-        table.extract_if(.., |_, it| dead.contains(&it.instance)).map(|(_, it)| it.code).collect()
+        let is_dead = |owner: &Owner| matches!(owner, Owner::Instance(it) | Owner::Adapter(it) if dead.contains(it));
+        table.extract_if(.., |_, it| is_dead(&it.owner)).map(|(_, it)| it.code).collect()
+    }
+
+    /// Takes out the code that has this entry.
+    pub fn remove_at(&self, entry: usize) -> Option<Code> {
+        let mut table = self.by_address.borrow_mut();
+        let start = *table.range(..=entry).next_back()?.0;
+        table.remove(&start).map(|compiled| compiled.code)
     }
 
     pub fn entry(&self, instance: Instance) -> Option<usize> {
         self.entries.borrow().get(&instance).copied()
     }
 
-    /// What a return address stands for in the program, and where an exception lands there.
-    pub fn site(&self, address: usize) -> Option<(Option<Place>, Option<usize>)> {
+    /// Shows `trace` what a return address stands for in the program, and gives where an
+    /// exception lands there.
+    pub fn site(&self, address: usize, trace: impl Fn(Place)) -> Option<Option<usize>> {
         let table = self.by_address.borrow();
         let (_, compiled) = table.range(..address).next_back()?;
         let sites = &compiled.code.sites;
         let site = &sites[sites.binary_search_by_key(&address, |site| site.address).ok()?];
         let location = compiled.locations[site.site.0 as usize];
-        Some((
-            (!compiled.is_adapter).then_some(Place::Compiled(compiled.instance, location)),
-            site.landing_pad,
-        ))
+        match &compiled.owner {
+            Owner::Instance(instance) => trace(Place::Compiled(*instance, location)),
+            Owner::Adapter(_) => {}
+            Owner::Closure(name, inlined) => {
+                frames_at(*name, inlined, location).map(Place::Interpreted).for_each(trace);
+            }
+        }
+        Some(site.landing_pad)
     }
 }
 
 impl Runtime {
-    fn level(&self) -> Level {
+    pub(super) fn level(&self) -> Level {
         match self.options.execution {
             Execution::Compiled(level) => level,
             Execution::Interpreted => Level::O0,
@@ -74,11 +97,9 @@ impl Runtime {
             return Ok(entry);
         }
         let code = passes::optimize(self, instance, self.level());
-        if let Some(observer) = &*self.observer.borrow() {
-            observer(self, code);
-        }
         let effort = if self.level() == Level::O0 { Effort::Quick } else { Effort::Full };
-        let entry = self.assemble(code, instance, Convention::Unboxed(instance), effort)?;
+        let entry =
+            self.assemble(code, Owner::Instance(instance), Convention::Unboxed(instance), effort)?;
         self.code.entries.borrow_mut().insert(instance, entry);
         Ok(entry)
     }
@@ -91,7 +112,12 @@ impl Runtime {
         spread: Option<&[Type]>,
     ) -> Result<usize, Thrown> {
         self.compile(instance)?;
-        self.assemble(&self.adapter(instance, spread), instance, Convention::Boxed, Effort::Quick)
+        self.assemble(
+            &self.adapter(instance, spread),
+            Owner::Adapter(instance),
+            Convention::Boxed,
+            Effort::Quick,
+        )
     }
 
     /// As `compile_adapter`, but the array and the result hold numbers by their bits.
@@ -108,7 +134,8 @@ impl Runtime {
         self.compile(instance)?;
         let mut code = self.adapter(instance, Some(types));
         code.return_type = result;
-        let entry = self.assemble(&code, instance, Convention::Words, Effort::Full)?;
+        let entry =
+            self.assemble(&code, Owner::Adapter(instance), Convention::Words, Effort::Full)?;
         self.code.word_adapters.borrow_mut().insert(key, entry);
         Ok(entry)
     }
@@ -153,10 +180,10 @@ impl Runtime {
         code
     }
 
-    fn assemble(
+    pub(super) fn assemble(
         &self,
         code: &IRCode,
-        instance: Instance,
+        owner: Owner,
         convention: Convention,
         effort: Effort,
     ) -> Result<usize, Thrown> {
@@ -164,19 +191,15 @@ impl Runtime {
             let name = self.store.symbol_text(code.name);
             self.halt(Cause::Internal(format!("`{name}` cannot be compiled: {reason}")))
         };
-        let mut selected = select(self, code, convention).map_err(|reason| too_much(&reason))?;
+        let mut selected =
+            select(self, code, convention, false).map_err(|reason| too_much(&reason))?;
         let code = self
             .machine
             .compile(&mut selected.function, effort)
             .map_err(|error| too_much(&error))?;
         let (entry, start) = (code.entry, code.range.start);
-        let compiled = Compiled {
-            code,
-            instance,
-            is_adapter: convention != Convention::Unboxed(instance),
-            locations: selected.locations,
-            _fallbacks: selected.fallbacks,
-        };
+        let compiled =
+            Compiled { code, owner, locations: selected.locations, _fallbacks: selected.fallbacks };
         self.code.by_address.borrow_mut().insert(start, compiled);
         Ok(entry)
     }

@@ -33,6 +33,12 @@ impl Constants {
         pinned[if is_major { 0 } else { marked }..].iter().copied().for_each(visit);
     }
 
+    /// What a `Const::Object` with this handle stands for.
+    pub fn object(&self, handle: Handle) -> Option<Value> {
+        let object = *self.pinned.borrow().get(handle.index())?;
+        (self.handles.borrow().get(&object) == Some(&handle)).then_some(object)
+    }
+
     fn pin(&self, value: Value) -> Handle {
         let mut pinned = self.pinned.borrow_mut();
         pinned.push(value);

@@ -70,8 +70,8 @@ impl Runtime {
         let target = self.target(&types);
         let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
         // A transparent method is an opcode under a function's name.
-        let interprets =
-            self.options.execution == Execution::Interpreted || found.method.is_transparent;
+        let interprets = self.options.execution == Execution::Interpreted
+            || (found.method.is_transparent && self.observer.borrow().is_none());
         let mut gathered = Values::new();
         if found.method.is_variadic && (interprets || arguments.len() > MAX_SITE_ARGUMENTS) {
             let (fixed, rest) = arguments.split_at(found.method.code.parameters.len() - 1);
@@ -138,7 +138,7 @@ impl Runtime {
         })
     }
 
-    fn method_error(&self, arguments: &[Value]) -> Thrown {
+    pub(super) fn method_error(&self, arguments: &[Value]) -> Thrown {
         let world = self.box_bits(Type::UINT64, self.context.world.get());
         match self.tuple(&arguments[1..]) {
             Ok(rest) => self.throw_new(Type::METHOD_ERROR, &[arguments[0], rest, world]),

@@ -223,8 +223,8 @@ unsafe extern "C" fn unwind(context: *const Context, mut at: Frame) -> Frame {
         if let Some(address) = runtime.machine.boundary(at.address) {
             return Frame { address, ..at };
         }
-        let (place, landing_pad) = runtime.code.site(at.address).expect("every call has a site");
-        place.into_iter().for_each(|place| runtime.trace(place));
+        let landing_pad = runtime.code.site(at.address, |place| runtime.trace(place));
+        let landing_pad = landing_pad.expect("every call has a site");
         if let Some(address) = landing_pad.filter(|_| is_catchable) {
             return Frame { address, ..at };
         }

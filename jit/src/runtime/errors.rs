@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 
 use philia_ir::types::TypeError;
-use philia_ir::{Const, IRCode, Instance, Location, Symbol, Type};
+use philia_ir::{Const, InlinedCall, Instance, Location, Symbol, Type};
 
 use super::value::Value;
 use super::{Root, Runtime};
@@ -125,7 +125,9 @@ impl Runtime {
                 Place::Interpreted(frame) => backtrace.push(frame),
                 Place::Compiled(instance, location) => {
                     let code = self.program.instance(instance).optimized_code();
-                    code.into_iter().for_each(|code| add_frames(code, location, &mut backtrace));
+                    backtrace.extend(
+                        code.into_iter().flat_map(|it| frames_at(it.name, &it.inlined, location)),
+                    );
                 }
             }
         }
@@ -208,12 +210,16 @@ impl Runtime {
     }
 }
 
-fn add_frames(code: &IRCode, mut location: Location, frames: &mut Vec<Frame>) {
-    while let Some(call) = (location.inlined as usize).checked_sub(1).map(|at| code.inlined[at]) {
-        frames.push(Frame { function: call.callee, location });
-        location = call.call;
-    }
-    frames.push(Frame { function: code.name, location });
+/// The calls that are running at a location of a function, innermost first.
+pub(super) fn frames_at(
+    name: Symbol,
+    inlined: &[InlinedCall],
+    location: Location,
+) -> impl Iterator<Item = Frame> {
+    let call = move |location: &Location| inlined.get((location.inlined as usize).checked_sub(1)?);
+    std::iter::successors(Some(location), move |location| Some(call(location)?.call)).map(
+        move |location| Frame { function: call(&location).map_or(name, |it| it.callee), location },
+    )
 }
 
 impl Runtime {

@@ -57,6 +57,14 @@ impl Globals {
         self.bindings.iter().filter_map(|binding| binding.value.get()).for_each(visit);
     }
 
+    pub fn constants(&self) -> Vec<(Module, Symbol, Const)> {
+        let constant = |binding: &Binding| match binding.state.get() {
+            State::Constant(constant) => Some((binding.name.0, binding.name.1, constant)),
+            _ => None,
+        };
+        self.bindings.iter().filter_map(constant).collect()
+    }
+
     /// The module's own binding of a name.
     pub fn own(&self, module: Module, name: Symbol) -> &Binding {
         let number = *self.numbers.borrow_mut().entry((module, name)).or_insert_with(|| {

@@ -2,7 +2,9 @@
 
 use philia_ir::program::Program;
 use philia_ir::types::TypeName;
-use philia_ir::{Const, Global, Host, Module, NativeSignature, Store, Symbol, Type};
+use philia_ir::{
+    Const, Global, Handle, Host, Instance, Module, NativeSignature, Store, Symbol, Type,
+};
 
 use super::globals::State;
 use super::{Runtime, Values};
@@ -42,11 +44,13 @@ impl Host for Runtime {
     }
 
     fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool {
-        self.library.load_methods(self, owner, call)
+        self.on_stack(|| self.library.load_methods(self, owner, call))
     }
 
     fn global(&self, module: Module, name: Symbol) -> Global {
-        let resolved = self.resolve(module, name).map_err(|thrown| self.take_failure(thrown));
+        let resolved = self
+            .on_stack(|| self.resolve(module, name))
+            .map_err(|thrown| self.take_failure(thrown));
         match resolved.ok().flatten().map(|binding| binding.state.get()) {
             Some(State::Constant(constant)) => Global::Constant(constant),
             Some(State::Variable(ty)) => Global::Variable(ty),
@@ -58,9 +62,26 @@ impl Host for Runtime {
         Some(self.find_native(name)?.signature)
     }
 
+    fn is_definition(&self, native: Symbol) -> bool {
+        super::natives::is_definition(self.store.symbol_text(native))
+    }
+
+    fn object_type(&self, handle: Handle) -> Option<Type> {
+        self.constants.object(handle).map(|object| object.ty())
+    }
+
+    fn constant_globals(&self) -> Vec<(Module, Symbol, Const)> {
+        self.globals.constants()
+    }
+
+    fn note_optimized(&self, instance: Instance) {
+        self.observer.borrow().iter().for_each(|observer| observer(self, instance));
+    }
+
     fn fold_native(&self, name: Symbol, arguments: &[Const]) -> Option<Const> {
         let arguments: Values = arguments.iter().map(|&argument| self.value(argument)).collect();
-        let result = self.call_native(self.value(Const::Symbol(name)), &arguments);
+        let result =
+            self.on_stack(|| self.call_native(self.value(Const::Symbol(name)), &arguments));
         let result = result.map_err(|thrown| self.take_failure(thrown)).ok()?;
         // A mutable result must be made anew by each call.
         Some(self.constant(result)).filter(|constant| !matches!(constant, Const::Object(..)))

@@ -13,6 +13,7 @@ pub(crate) mod entries;
 mod errors;
 mod execute;
 mod foreign;
+mod functions;
 pub(crate) mod globals;
 pub(crate) mod heap;
 mod host;
@@ -22,9 +23,11 @@ pub(crate) mod loans;
 mod native;
 mod natives;
 mod objects;
+mod opaque;
 mod reclaim;
 mod roots;
 pub(crate) mod value;
+mod views;
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -40,11 +43,13 @@ pub use host::Library;
 pub use limits::InterruptHandle;
 pub use loans::{Element, Loans};
 pub use native::{Call, Native, Reply};
+pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
 use philia_ir::program::{Method, Program};
-use philia_ir::{Const, Graph, IRCode, Module, Op, Store, Symbol, Type, infer};
+use philia_ir::{Const, Graph, IRCode, Instance, Module, Op, Store, Symbol, Type, infer};
 pub use roots::Root;
 pub(crate) use value::Value;
+pub use views::Stage;
 
 use crate::interpreter::interpret_top_level;
 use crate::machine::{Context, Machine, Stack};
@@ -94,7 +99,7 @@ impl Default for Options {
     }
 }
 
-type Observer = Box<dyn Fn(&Runtime, &IRCode)>;
+type Observer = Box<dyn Fn(&Runtime, Instance) + Send>;
 
 pub struct Runtime {
     pub(crate) context: Arc<limits::Shared>,
@@ -123,7 +128,7 @@ pub struct Runtime {
     stack_end: Cell<usize>,
     is_shielded: Cell<bool>,
     foreign: foreign::Foreign,
-    pins: reclaim::Pins,
+    opaque: opaque::Table,
     closures: elsa::FrozenVec<Box<native::Owned>>,
     _watchdog: Option<limits::Watchdog>,
 }
@@ -165,7 +170,7 @@ impl Runtime {
             stack_end: Cell::new(0),
             is_shielded: Cell::new(false),
             foreign: Default::default(),
-            pins: Default::default(),
+            opaque: Default::default(),
             closures: elsa::FrozenVec::new(),
         };
         runtime.stack_end.set(runtime.stack.bottom() + NATIVE_STACK + COMPILER_STACK);
@@ -186,8 +191,9 @@ impl Runtime {
         &self.program
     }
 
-    /// Shows `observer` the optimised code of each function, as it is compiled.
-    pub fn observe(&self, observer: impl Fn(&Runtime, &IRCode) + 'static) {
+    /// Shows `observer` each instance as it is compiled or made ready for inlining.
+    #[doc(hidden)]
+    pub fn observe(&self, observer: impl Fn(&Runtime, Instance) + Send + 'static) {
         *self.observer.borrow_mut() = Some(Box::new(observer));
     }
 
@@ -258,7 +264,7 @@ impl Runtime {
     fn verify(&self, code: &IRCode) -> Result<(), Thrown> {
         if cfg!(debug_assertions) {
             code.verify(&self.store).map_err(|error| {
-                let text = code.display(&self.store, &self.program);
+                let text = code.display(self);
                 self.halt(Cause::Internal(format!("{error}\n{text}")))
             })?;
             code.nested.iter().try_for_each(|nested| self.verify(nested))?;

@@ -46,10 +46,12 @@ pub struct Selected {
     pub fallbacks: Vec<Box<Fallback>>,
 }
 
+/// With `is_listed`, the instructions tell which statement they come from.
 pub fn select(
     runtime: &Runtime,
     code: &IRCode,
     convention: Convention,
+    is_listed: bool,
 ) -> Result<Selected, String> {
     let graph = Graph::new(code);
     let mut selector = Selector {
@@ -68,6 +70,7 @@ pub fn select(
         fallbacks: Vec::new(),
         is_past_limit: false,
         has_loops: graph.order().iter().any(|&block| graph.is_loop_header(block)),
+        is_listed,
     };
     selector.receive_arguments();
     selector.blocks[0] = Some(selector.out.current());
@@ -98,6 +101,7 @@ struct Selector<'a> {
     fallbacks: Vec<Box<Fallback>>,
     is_past_limit: bool,
     has_loops: bool,
+    is_listed: bool,
 }
 
 impl<'a> Selector<'a> {
@@ -118,6 +122,10 @@ impl<'a> Selector<'a> {
                 self.handler = Some(self.edge_block(block, handler, true));
             }
             self.statement = value;
+            if self.is_listed {
+                let site = self.site();
+                self.out.push(Inst::Position { site });
+            }
             self.values[value.index()] = self.select_statement(&self.code[value]);
             self.handler = None;
             if self.code[value].ty == Type::BOTTOM {

@@ -9,3 +9,10 @@ use super::Native;
 
 pub const ALL: [&[Native]; 4] =
     [control::NATIVES, definitions::NATIVES, reflection::NATIVES, sequences::NATIVES];
+
+/// Whether a native declares a type or gives a name its meaning. Those trust lowering to call them
+/// in the right order, so a user's IR may not.
+pub fn is_definition(name: &str) -> bool {
+    !matches!(name, "declare_global" | "resolve_module")
+        && definitions::NATIVES.iter().any(|native| native.name == name)
+}
