@@ -106,6 +106,14 @@ impl Engine {
             .map_or_else(|_| InterruptHandle::detached(), |it| it.interrupt_handle())
     }
 
+    /// The runtime under the engine.
+    #[doc(hidden)]
+    pub fn runtime(&self) -> Result<&Runtime, Error> {
+        let denied =
+            |error| Error::plain(ErrorKind::Io, format!("cannot start the engine: {error}"));
+        self.runtime.as_deref().map_err(denied)
+    }
+
     /// Runs source text in `Main`.
     pub fn run(&mut self, source: &str) -> Result<(), Error> {
         self.run_then("none", source, |_, _| Ok(()))
@@ -139,9 +147,7 @@ impl Engine {
         source: &str,
         then: impl FnOnce(&Runtime, &Root) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let denied =
-            |error| Error::plain(ErrorKind::Io, format!("cannot start the engine: {error}"));
-        let runtime = self.runtime.as_ref().map_err(denied)?;
+        let runtime = self.runtime()?;
         let outcome =
             statements::run_source(runtime, name, source).and_then(|value| then(runtime, &value));
         let written = match philia_stdlib::flush(runtime) {

@@ -9,10 +9,13 @@
 
 mod engine;
 mod error;
+mod ircode;
 mod sources;
 mod statements;
 
 pub use engine::{Builder, Engine};
 pub use error::{Error, ErrorKind};
+pub use ircode::Emit;
 pub use philia_ir::passes::Level;
 pub use philia_jit::InterruptHandle;
+pub use philia_jit::{Architecture, Stage};

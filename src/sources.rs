@@ -30,7 +30,8 @@ impl Sources {
     pub fn place(&self, file: u32, offset: u32) -> String {
         let (name, text) = match self.get(file) {
             Some(source) => (source.name.as_str(), source.text.as_str()),
-            None => image::files()[file as usize],
+            // IR text may name any number.
+            None => image::files().get(file as usize).copied().unwrap_or(("unknown", "")),
         };
         format!("{name}:{}", philia_lang::report::position(text, offset).line)
     }

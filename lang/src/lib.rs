@@ -8,5 +8,5 @@ mod parser;
 pub mod report;
 mod unparse;
 
-pub use lower::{Context, Lowered, Mode, TopLevel, classify, lower};
+pub use lower::{Context, Lowered, Mode, THUNK_NAME, TopLevel, classify, lower};
 pub use parser::{MAX_DEPTH, MAX_NESTING, Parsed, parse};

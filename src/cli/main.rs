@@ -36,8 +36,9 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
 
-    let mut engine = engine(&options, file.as_deref().unwrap_or(""), arguments);
+    let mut engine = engine(&options, file.as_deref().unwrap_or(""), arguments.clone());
     let outcome = match file.as_deref() {
+        Some(file) if file.ends_with(".ir") => engine.run_ir_file(file, &arguments),
         Some(file) if file != "-" => engine.run_file(file),
         _ if snippets.is_empty() => match io::read_to_string(io::stdin()) {
             Ok(source) => engine.run(&source),

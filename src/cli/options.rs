@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use philia::{Engine, Level};
+use philia::{Architecture, Emit, Engine, Level, Stage};
 
 pub fn command() -> Command {
     let code = |name: &'static str, short| {
@@ -33,6 +33,23 @@ pub fn command() -> Command {
                 .help("How hard to optimise; 3 is the same as 2"),
             switch("interpret").help("Use the reference interpreter, and compile nothing"),
             switch("gc-stress").help("Collect garbage at nearly every chance"),
+            Arg::new("emit")
+                .long("emit")
+                .value_name("STAGE")
+                .value_parser(Stage::ALL.iter().map(|stage| stage.name()).collect::<Vec<_>>())
+                .conflicts_with("interpret")
+                .help("Print each of the program's functions at this stage, as it is compiled"),
+            Arg::new("only")
+                .long("only")
+                .value_name("NAME")
+                .requires("emit")
+                .help("Limit --emit to the functions of this name"),
+            Arg::new("target")
+                .long("target")
+                .value_name("TARGET")
+                .value_parser(Architecture::ALL.iter().map(|it| it.name()).collect::<Vec<_>>())
+                .requires("emit")
+                .help("The processor that --emit shows code for"),
             Arg::new("timeout")
                 .long("timeout")
                 .value_name("SECONDS")
@@ -54,11 +71,9 @@ pub fn command() -> Command {
                 .long("version")
                 .action(ArgAction::Version)
                 .help("Print version"),
-            Arg::new("arguments")
-                .value_name("FILE")
-                .num_args(1..)
-                .trailing_var_arg(true)
-                .help("The program (- for standard input), and then its ARGS"),
+            Arg::new("arguments").value_name("FILE").num_args(1..).trailing_var_arg(true).help(
+                "The program (- for standard input), and then its ARGS. A FILE.ir is IR text",
+            ),
         ])
 }
 
@@ -106,11 +121,22 @@ pub fn engine(options: &ArgMatches, file: &str, arguments: Vec<String>) -> Engin
     if let Some(&limit) = options.get_one("max-memory") {
         builder = builder.memory_limit(limit);
     }
-    match choice(options, "optimize") {
+    let mut engine = match choice(options, "optimize") {
         _ if options.get_flag("interpret") => builder.interpret(),
         "0" => builder.optimize(Level::O0),
         "1" => builder.optimize(Level::O1),
         _ => builder.optimize(Level::O2),
     }
-    .build()
+    .build();
+    emit(options).into_iter().for_each(|emit| engine.emit(emit));
+    engine
+}
+
+fn emit(options: &ArgMatches) -> Option<Emit> {
+    let given = |name| options.get_one::<String>(name).map(String::as_str);
+    let mut emit = Emit::new(*Stage::ALL.iter().find(|it| Some(it.name()) == given("emit"))?);
+    if let Some(&target) = Architecture::ALL.iter().find(|it| Some(it.name()) == given("target")) {
+        emit = emit.target(target);
+    }
+    Some(given("only").into_iter().fold(emit, Emit::only))
 }

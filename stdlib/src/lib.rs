@@ -60,6 +60,12 @@ pub fn set_output(runtime: &Runtime, output: Box<dyn Write + Send>) {
     runtime.state::<Streams>().set_output(output);
 }
 
+/// Prints on standard output, in order with what the program prints. A failure to write shows
+/// when the stream is flushed.
+pub fn print(runtime: &Runtime, text: &str) {
+    _ = runtime.state::<Streams>().write_output(text.as_bytes());
+}
+
 /// Prints a warning on standard error. A warning that cannot be written is dropped.
 pub fn warn(runtime: &Runtime, message: &str) {
     _ = runtime.state::<Streams>().write_error(format!("Warning: {message}\n").as_bytes());

@@ -93,6 +93,10 @@ impl Streams {
         self.files.values_mut().map(OpenFile::flush).fold(self.output.flush(), Result::and)
     }
 
+    pub(crate) fn write_output(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(STDOUT, bytes)
+    }
+
     /// Writes to standard error, after what is waiting for standard output.
     pub(crate) fn write_error(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.write(STDERR, bytes)

@@ -61,6 +61,16 @@ pub fn specialize_thunk(host: &dyn Host, thunk: Method, world: World) -> Instanc
     specialize(host, &found, &[Type::NOTHING], world)
 }
 
+/// The instance of the same method that knows only the types of this one's parameters.
+pub fn generalize(host: &dyn Host, instance: Instance, world: World) -> Instance {
+    let data = host.program().instance(instance);
+    let parameters = data.key.parameters.iter().map(|fact| fact.widened(host.store())).collect();
+    match InstanceKey::new(&data.method, parameters, data.key.statics.clone()) {
+        key if key == data.key => instance,
+        key => Inference::new(host, world).instance(&data.method, key).unwrap_or(instance),
+    }
+}
+
 /// The untyped code that a call with arguments of these types runs.
 pub fn lowered_code(store: &Store, found: &MethodMatch, types: &[Type]) -> IRCode {
     let arguments: Facts = types.iter().map(|&ty| Fact::of(store, ty)).collect();

@@ -104,6 +104,14 @@ pub fn optimize(host: &dyn Host, instance: Instance, level: Level) -> &IRCode {
     &optimized(host, instance, level).code
 }
 
+/// Optimises the instance, unless that is under way.
+#[doc(hidden)]
+pub fn optimize_unless_begun(host: &dyn Host, instance: Instance, level: Level) {
+    if !host.program().instance(instance).is_being_optimized.get() {
+        optimized(host, instance, level);
+    }
+}
+
 fn optimized(host: &dyn Host, instance: Instance, level: Level) -> &Optimized {
     let data = host.program().instance(instance);
     if let Some(done) = data.optimized.get() {

@@ -83,6 +83,11 @@ impl Runtime {
         self.root(self.value(constant))
     }
 
+    /// A value as a constant of this runtime's store, which keeps it alive for good.
+    pub fn to_constant(&self, root: &Root) -> philia_ir::Const {
+        self.constant(self.unroot(root))
+    }
+
     /// A copy of the bytes, if the value is a `String`.
     pub fn string_bytes(&self, root: &Root) -> Option<Vec<u8>> {
         self.unroot(root).as_string().map(<[u8]>::to_vec)

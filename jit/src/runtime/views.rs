@@ -95,6 +95,17 @@ impl Runtime {
         Ok(self.code_ircode(types, &pipeline)?.display(self).to_string())
     }
 
+    /// Whether an instance serves all arguments of its types. If it is for some constants, the one
+    /// that does is optimised now, for an observer to see.
+    #[doc(hidden)]
+    pub fn is_general(&self, instance: Instance) -> bool {
+        let general = infer::generalize(self, instance, self.context.world.get());
+        if general != instance {
+            passes::optimize_unless_begun(self, general, self.level());
+        }
+        general == instance
+    }
+
     /// The typed code of an instance can be had only from an observer.
     #[doc(hidden)]
     pub fn view_instance(

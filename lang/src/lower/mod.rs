@@ -135,7 +135,7 @@ type Lowering<T = Operand> = Result<T, Box<Diagnostic>>;
 
 const NOTHING: Operand = Operand::Const(Const::NOTHING);
 const UNDEF: Operand = Operand::Const(Const::UNDEF);
-const THUNK_NAME: &str = "top-level scope";
+pub const THUNK_NAME: &str = "top-level scope";
 
 fn int(value: usize) -> Operand {
     Const::int(value as i64).into()

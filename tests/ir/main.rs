@@ -1,0 +1,3 @@
+//! IRCode as a product: its text, its closures, its pipelines and the views of each phase.
+
+mod files;
