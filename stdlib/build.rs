@@ -16,12 +16,14 @@ use build::index::Index;
 use build::library::{File, Library};
 
 const SOURCE_DIRECTORY: &str = "base";
+const ABSENT_METHODS: &str = "julia_methods.txt";
 
 fn main() -> io::Result<ExitCode> {
     println!("cargo::rerun-if-changed={SOURCE_DIRECTORY}");
     let mut files = Vec::new();
     read_sources(SOURCE_DIRECTORY, &mut files)?;
     files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.push(absent_methods()?);
 
     let mut problems = Vec::new();
     let library = Library::lower(&files, &mut problems);
@@ -38,6 +40,20 @@ fn main() -> io::Result<ExitCode> {
     fs::write(output.join("image.bin"), &library.code)?;
     fs::write(output.join("image.rs"), build::tables::write(&files, &library, &index))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A constant for each line, which holds a function's name and signatures. See `src/absent.rs`.
+fn absent_methods() -> io::Result<File> {
+    println!("cargo::rerun-if-changed={ABSENT_METHODS}");
+    let text = fs::read_to_string(ABSENT_METHODS)?;
+    let constants = text.lines().filter_map(|line| line.split_once(' ')).map(|(name, types)| {
+        format!(
+            "const var\"#{}\" = Union{{{}}}\n",
+            name.replace('\\', "\\\\"),
+            types.replace(' ', ",")
+        )
+    });
+    Ok(File { path: ABSENT_METHODS.into(), source: constants.collect() })
 }
 
 fn read_sources(directory: &str, files: &mut Vec<File>) -> io::Result<()> {

@@ -33,6 +33,9 @@ pub trait Host {
     /// inferring; it is no answer for types that are all dispatch leaves.
     fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool;
 
+    /// Adds to the program every method of `owner` that is not loaded yet.
+    fn load_all_methods(&self, _owner: TypeName) {}
+
     /// Whether the run is about to be stopped, so that inference should follow no more calls.
     fn is_hurried(&self) -> bool {
         false

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod absent;
 #[cfg(feature = "bigint")]
 mod big_integers;
 mod exports;

@@ -10,6 +10,7 @@ use philia_ir::types::{Flavor, TypeName};
 use philia_ir::{Module, Store, Symbol, Type};
 use philia_jit::{Library, Runtime};
 
+use crate::absent;
 use crate::image::{self, Binding, Entry};
 
 /// A call with abstract arguments is left to run time if more methods than this might each take
@@ -39,6 +40,12 @@ impl Base {
     fn index_of(&self, module: Module) -> Option<usize> {
         let module = if module == Module::CORE { Module::BASE } else { module };
         self.modules.borrow().iter().position(|&known| known == Some(module))
+    }
+
+    fn methods(&self, store: &Store, owner: TypeName) -> &'static [Entry] {
+        let definition = store.definition(owner);
+        let name = store.symbol_text(definition.name);
+        self.index_of(definition.module).map_or(&[], |index| image::methods(index, name))
     }
 
     fn module(&self, runtime: &Runtime, index: usize) -> Module {
@@ -122,10 +129,8 @@ impl Library for Base {
     }
 
     fn load_methods(&self, runtime: &Runtime, owner: TypeName, call: &[Type]) -> bool {
-        let (store, definition) = (runtime.store(), runtime.store().definition(owner));
-        let name = store.symbol_text(definition.name);
-        let entries =
-            self.index_of(definition.module).map_or(&[][..], |index| image::methods(index, name));
+        let store = runtime.store();
+        let entries = self.methods(store, owner);
         if entries.is_empty() {
             return true;
         }
@@ -142,6 +147,18 @@ impl Library for Base {
             candidates.into_iter().for_each(|(entry, _)| self.load(runtime, entry));
         }
         is_worthwhile
+    }
+
+    fn load_all_methods(&self, runtime: &Runtime, owner: TypeName) {
+        self.methods(runtime.store(), owner).iter().for_each(|entry| self.load(runtime, entry));
+    }
+
+    fn absent_method(&self, runtime: &Runtime, call: &[Type]) -> Option<String> {
+        absent::method(runtime, call, |module| Some(image::modules()[self.index_of(module)?].name))
+    }
+
+    fn absent_native(&self, name: &str) -> Option<String> {
+        absent::native(name)
     }
 
     fn is_exported(&self, name: &str) -> bool {

@@ -17,6 +17,7 @@ pub(crate) const NATIVES: &[Native] = &[
         let argument = call.state::<Program>().arguments.get(position).cloned();
         argument.map(Into::into).ok_or_else(|| call.argument_error("no such argument"))
     }),
+    Native::new("operating_system", &[], Type::STRING, |_| Ok(std::env::consts::OS.into())),
     Native::new("environment", &[], Type::STRING, |_| Ok(environment().into())),
     Native::new("monotonic_nanoseconds", &[], Type::UINT64, |call| {
         Ok((call.state::<Clock>().0.elapsed().as_nanos() as u64).into())

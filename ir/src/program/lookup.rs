@@ -75,9 +75,36 @@ pub fn lookup(host: &dyn Host, types: &[Type], world: World) -> Rc<Lookup> {
     entry.clone()
 }
 
+/// Whether some method takes every call with these types, however many others take a part of them.
+pub fn has_method(host: &dyn Host, types: &[Type], world: World) -> bool {
+    let store = host.store();
+    if types.iter().all(|&ty| store.is_dispatch_leaf(ty)) {
+        return lookup(host, types, world).certain().is_some();
+    }
+    owners(store, owner_of(store, callee_of(types))).any(|owner| {
+        host.load_all_methods(owner);
+        matches_in(host, owner, store.tuple(types), world).iter().any(|found| found.covers)
+    })
+}
+
+/// A name and those of its supertypes, whose tables all hold methods for its values.
+fn owners(store: &Store, owner: TypeName) -> impl Iterator<Item = TypeName> {
+    std::iter::successors(Some(owner), |&owner| {
+        let parent = || store.supertype(store.definition(owner).wrapper());
+        (owner != TypeName::ANY).then(|| store.name_of(parent()).unwrap_or(TypeName::ANY))
+    })
+}
+
+fn matches_in(host: &dyn Host, owner: TypeName, call: Type, world: World) -> Vec<MethodMatch> {
+    let tables = host.program().tables.borrow();
+    let methods = tables.get(&owner).into_iter().flat_map(|table| &table.methods);
+    let current = methods.filter(|method| method.worlds.contains(world));
+    current.filter_map(|method| match_method(host.store(), method, call)).collect()
+}
+
 fn find_matches(
     host: &dyn Host,
-    mut owner: TypeName,
+    owner: TypeName,
     types: &[Type],
     call: Type,
     world: World,
@@ -85,19 +112,11 @@ fn find_matches(
     let store = host.store();
     let is_leaf = types.iter().all(|&ty| store.is_dispatch_leaf(ty));
     let mut candidates = Vec::new();
-    loop {
+    for owner in owners(store, owner) {
         if !host.load_methods(owner, types) {
             return None;
         }
-        if let Some(table) = host.program().tables.borrow().get(&owner) {
-            let methods = table.methods.iter().filter(|method| method.worlds.contains(world));
-            candidates.extend(methods.filter_map(|method| match_method(store, method, call)));
-        }
-        if owner == TypeName::ANY {
-            break;
-        }
-        let parent = store.supertype(store.definition(owner).wrapper());
-        owner = store.name_of(parent).unwrap_or(TypeName::ANY);
+        candidates.extend(matches_in(host, owner, call, world));
     }
     if is_leaf {
         candidates.retain(|candidate| candidate.covers);

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 pub use instance::InstanceData;
 pub(crate) use instance::InstanceKey;
-pub use lookup::{Lookup, MethodMatch, lookup};
+pub use lookup::{Lookup, MethodMatch, has_method, lookup};
 pub use method::Method;
 pub use overlay::Overlay;
 

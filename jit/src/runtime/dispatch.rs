@@ -139,6 +139,10 @@ impl Runtime {
     }
 
     pub(super) fn method_error(&self, arguments: &[Value]) -> Thrown {
+        let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
+        if let Some(method) = self.compiling(|| self.library.absent_method(self, &types)) {
+            return self.refuse(method);
+        }
         let world = self.box_bits(Type::UINT64, self.context.world.get());
         match self.tuple(&arguments[1..]) {
             Ok(rest) => self.throw_new(Type::METHOD_ERROR, &[arguments[0], rest, world]),

@@ -236,6 +236,14 @@ impl Runtime {
         self.globals.is_library(module) || self.library.is_exported(self.store.symbol_text(name))
     }
 
+    /// Whether a module of the library that `module` uses exports the name.
+    fn is_from_package(&self, module: Module, name: Symbol) -> bool {
+        let usings = self.globals.namespace(module, |it| it.usings.clone());
+        let exports =
+            |used| self.globals.namespace(used, |it| it.is_library && it.exports.contains(&name));
+        usings.into_iter().any(exports)
+    }
+
     pub(crate) fn get_global(&self, module: Module, name: Symbol) -> Result<Value, Thrown> {
         match self.resolve(module, name)? {
             Some(binding) => binding
@@ -254,7 +262,7 @@ impl Runtime {
         if self.globals.is_library(module) {
             let home = self.store.symbol_text(self.store.module_name(module));
             self.refuse(format!("`{home}.{text}`"))
-        } else if self.library.is_exported(text) {
+        } else if self.library.is_exported(text) || self.is_from_package(module, name) {
             self.refuse(format!("Julia's `{text}`"))
         } else {
             self.undefined_variable(name, Const::Module(module))

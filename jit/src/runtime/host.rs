@@ -19,6 +19,19 @@ pub trait Library {
         true
     }
 
+    /// As [`Host::load_all_methods`].
+    fn load_all_methods(&self, _runtime: &Runtime, _owner: TypeName) {}
+
+    /// What to refuse, if a call that finds no method would find one in Julia.
+    fn absent_method(&self, _runtime: &Runtime, _call: &[Type]) -> Option<String> {
+        None
+    }
+
+    /// What to refuse, if the library was built without this native.
+    fn absent_native(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// Whether every module sees this name of `Base`. One that is not defined there is refused.
     fn is_exported(&self, _name: &str) -> bool {
         false
@@ -45,6 +58,10 @@ impl Host for Runtime {
 
     fn load_methods(&self, owner: TypeName, call: &[Type]) -> bool {
         self.on_stack(|| self.library.load_methods(self, owner, call))
+    }
+
+    fn load_all_methods(&self, owner: TypeName) {
+        self.library.load_all_methods(self, owner);
     }
 
     fn global(&self, module: Module, name: Symbol) -> Global {

@@ -292,6 +292,10 @@ impl Runtime {
         let native = name.as_symbol().and_then(|name| self.find_native(name));
         let Some(native) = native.filter(|it| it.signature.parameters.len() == arguments.len())
         else {
+            let text = name.as_symbol().map_or("", |name| self.store.symbol_text(name));
+            if let Some(feature) = self.library.absent_native(text) {
+                return Err(self.refuse(feature));
+            }
             let name = self.store.display_const(self.constant(name));
             return Err(
                 self.error(&format!("no native {name} takes {} arguments", arguments.len()))

@@ -5,7 +5,7 @@
 
 use super::calls::is_keyword;
 use super::signature::is_signature;
-use super::{Context, Lowering, Mode, declaring, generators, macros, refusal, structs};
+use super::{Context, Lowering, Mode, declaring, generators, macros, refusal, reporting, structs};
 use crate::MAX_DEPTH;
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Notation, PrefixedString, Span};
 
@@ -115,6 +115,12 @@ fn rewrite(expr: &mut Expr, make: Template) -> Lowering<bool> {
             None => return Ok(false),
         },
         ExprKind::PrefixedString(string) => prefixed_string(string, make)?,
+        // A decimal that fits an `Int128` is one, and is refused later.
+        ExprKind::Literal(Literal::WideInteger(digits))
+            if digits.parse::<i128>().is_err() && !digits.contains(char::is_alphabetic) =>
+        {
+            make.call_base("big_literal", [make.string(digits)])
+        }
         // A name or a signature under a docstring is not evaluated.
         ExprKind::Documented(_, subject) => match subject.kind {
             ExprKind::Name(_) | ExprKind::Field(..) => make.nothing(),
@@ -159,6 +165,7 @@ fn prefixed_string(string: &PrefixedString, make: Template) -> Lowering<Expr> {
         ("v", None) => make.call_base("version_literal", [text]),
         ("b", None) => make.call_base("bytes_literal", [text]),
         ("big", None) => make.call_base("big_literal", [text]),
+        ("format", None) => reporting::module_call("Printf", "Format", vec![text], make),
         ("MIME", None) => {
             let name = make.node(ExprKind::Literal(Literal::Symbol(Name::new(&string.text))));
             make.node(ExprKind::Curly(Box::new(reserved(BASE, "MIME", make.span)), vec![name]))

@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a> {
             Literal::String(ref bytes) => self.context.store.string(bytes),
             Literal::Symbol(ref name) => return Ok(self.symbol(name)),
             Literal::WideInteger(_) => {
-                return self.refuse("an integer literal that needs `Int128` or `BigInt`");
+                return self.refuse("an integer literal that needs `Int128` or `UInt128`");
             }
         };
         Ok(constant.into())

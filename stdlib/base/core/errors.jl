@@ -23,9 +23,9 @@ error(@nospecialize(parts...)) = throw(ErrorException(string(parts...)))
 # The world that an error made by a program is said to come from.
 const ANY_WORLD = 0xffffffffffffffff
 
-ErrorException(message::AbstractString) = Ops.new(ErrorException, String(message))
+ErrorException(message) = Ops.new(ErrorException, convert(String, message))
 ErrorException(message::String) = Ops.new(ErrorException, message)
-ArgumentError(message::AbstractString) = Ops.new(ArgumentError, String(message))
+ArgumentError(message) = Ops.new(ArgumentError, convert(String, message))
 ArgumentError(message::String) = Ops.new(ArgumentError, message)
 BoundsError() = Ops.new(BoundsError)
 BoundsError(@nospecialize(collection)) = Ops.new(BoundsError, collection)

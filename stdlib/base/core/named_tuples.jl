@@ -150,6 +150,4 @@ end
     return fields_not_in(named, name_values(names, names), keys(named))
 end
 
-function kwerr(@nospecialize(named), f, arguments...)
-    throw(MethodError(kwcall, (named, f, arguments...)))
-end
+kwerr(@nospecialize(named), f, arguments...) = Native.no_method((kwcall, named, f, arguments...))

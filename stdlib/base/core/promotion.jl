@@ -53,6 +53,9 @@ function promote_without_rule(::Type{T}, ::Type{S}) where {T,S}
     return typejoin(T, S)
 end
 
+# What inference knows of the result of `f` for arguments of these types.
+promote_op(f, types::Type...) = Ops.return_type(f, Tuple{types...})
+
 promote_typeof(x) = typeof(x)
 promote_typeof(x, y) = promote_type(typeof(x), typeof(y))
 

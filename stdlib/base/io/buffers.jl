@@ -99,6 +99,9 @@ end
 "The number of bytes that are left to read."
 bytesavailable(buffer::IOBuffer) = length(buffer.data) - buffer.position
 
+"The bytes that can be read without waiting."
+readavailable(buffer::IOBuffer) = read(buffer)
+
 eof(buffer::IOBuffer) = buffer.position >= length(buffer.data)
 position(buffer::IOBuffer) = buffer.position
 seek(buffer::IOBuffer, n::Integer) = (buffer.position = clamp(n, 0, length(buffer.data)); buffer)

@@ -53,6 +53,33 @@ function read!(io::IO, values::AbstractArray)
     return values
 end
 
+"Reads at most `most` bytes into `bytes`, which grows if it must, and gives their number."
+function readbytes!(io::IO, bytes::AbstractVector{UInt8}, most::Integer=length(bytes))
+    found = read(io, most)
+    length(found) > length(bytes) && resize!(bytes, length(found))
+    copyto!(bytes, found)
+    return length(found)
+end
+
+struct ReadEachIterator{T,S<:IO}
+    stream::S
+end
+
+"The values of type `T` that a stream holds, one at a time."
+readeach(io::IO, ::Type{T}) where {T} = ReadEachIterator{T,typeof(io)}(io)
+
+iterate(values::ReadEachIterator{T}, state=nothing) where {T} =
+    eof(values.stream) ? nothing : (read(values.stream, T), nothing)
+IteratorSize(::Type{<:ReadEachIterator}) = SizeUnknown()
+
+"Moves past the characters for which `predicate` holds."
+function skipchars(predicate, io::IO)
+    while !eof(io) && predicate(peek(io, Char))
+        read(io, Char)
+    end
+    return io
+end
+
 "The next byte, or value of type `T`, without moving past it."
 peek(io::IO) = peek(io, UInt8)
 

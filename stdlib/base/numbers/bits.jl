@@ -100,6 +100,6 @@ end
 "The value of type `T` that has the same bits as `x`."
 function reinterpret(::Type{T}, x::Union{MachineNumber,Char}) where {T<:Union{MachineNumber,Char}}
     sizeof(T) == sizeof(typeof(x)) ||
-        throw(ArgumentError("cannot reinterpret $(typeof(x)) as $T, whose size differs"))
+        error("cannot reinterpret $(typeof(x)) as $T, whose size differs")
     return T === Bool ? isodd(x) : Ops.bitcast(T, x)
 end

@@ -21,6 +21,13 @@ checked_mul(x::Integer, y::Integer) = check_overflow(*, mul_with_overflow, promo
 checked_add(x::Integer, y::Integer, z::Integer...) = fold_tuple(checked_add, x, (y, z...))
 checked_mul(x::Integer, y::Integer, z::Integer...) = fold_tuple(checked_mul, x, (y, z...))
 checked_neg(x::Integer) = checked_sub(zero(x), x)
+checked_div(x::Integer, y::Integer) = div(x, y)
+
+function checked_pow(x::Integer, n::Integer)
+    n <= 1 && return x^n
+    root = checked_pow(x, n >> 1)
+    return isodd(n) ? checked_mul(root, root, x) : checked_mul(root, root)
+end
 
 function check_overflow(operation, with_overflow, x::Integer, y::Integer)
     x isa BitInteger || return operation(x, y)
@@ -38,12 +45,14 @@ end
 
 module Checked
 
-export checked_add, checked_sub, checked_mul, checked_neg, checked_abs
+export checked_add, checked_sub, checked_mul, checked_div, checked_pow, checked_neg, checked_abs
 export add_with_overflow, sub_with_overflow, mul_with_overflow
 
 const checked_add = Base.checked_add
 const checked_sub = Base.checked_sub
 const checked_mul = Base.checked_mul
+const checked_div = Base.checked_div
+const checked_pow = Base.checked_pow
 const checked_neg = Base.checked_neg
 const checked_abs = Base.checked_abs
 const add_with_overflow = Base.add_with_overflow

@@ -16,6 +16,7 @@ function ^(x::MachineInteger, n::Int)
 end
 
 function ^(x::Float64, y::Float64)
+    y == 3.0 && return x * x * x
     result = Native.pow(x, y)
     isnan(result) && !isnan(x) && !isnan(y) && throw(DomainError(x,
         "Exponentiation yielding a complex result requires a complex argument."))
@@ -88,7 +89,7 @@ end
 hypot(x::Number) = abs(float(x))
 
 function hypot(x::Number, y::Number)
-    a, b = promote(abs(float(x)), abs(float(y)))
+    a, b = map(hypot, promote(x, y))
     return oftype(a, Native.hypot(Float64(a), Float64(b)))
 end
 

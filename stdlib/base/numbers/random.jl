@@ -11,8 +11,9 @@ function randn end
 
 module Random
 
-export AbstractRNG, Xoshiro, rand!, randn!, randexp, randstring, randsubseq, bitrand
-export shuffle, shuffle!, randperm, randperm!, randcycle
+export AbstractRNG, MersenneTwister, RandomDevice, TaskLocalRNG, Xoshiro
+export rand!, randn!, randexp, randexp!, randstring, randsubseq, randsubseq!, bitrand
+export shuffle, shuffle!, randperm, randperm!, randcycle, randcycle!
 
 "A source of random bits. A subtype needs a method `rand(rng, ::Type{UInt64})`."
 abstract type AbstractRNG end
@@ -34,6 +35,19 @@ Base.:(==)(a::Xoshiro, b::Xoshiro) = state(a) == state(b)
 Base.hash(rng::Xoshiro, seed::UInt) = hash(state(rng), seed)
 
 const DEFAULT_RNG = Xoshiro()
+const GLOBAL_RNG = DEFAULT_RNG
+
+"A generator for programs that ask for one by this name. Its sequence is that of `Xoshiro`."
+struct MersenneTwister <: AbstractRNG
+    source::Xoshiro
+    MersenneTwister(seed = nothing) = new(seed isa Xoshiro ? seed : Xoshiro(seed))
+end
+
+Base.copy(rng::MersenneTwister) = MersenneTwister(copy(rng.source))
+Base.:(==)(a::MersenneTwister, b::MersenneTwister) = a.source == b.source
+Base.hash(rng::MersenneTwister, seed::UInt) = hash(rng.source, seed)
+seed!(rng::MersenneTwister, seed = nothing) = (seed!(rng.source, seed); rng)
+next_bits(rng::MersenneTwister) = next_bits(rng.source)
 
 "The generator that is used when none is given."
 default_rng() = DEFAULT_RNG
@@ -111,7 +125,9 @@ end
 
 draw(rng::AbstractRNG, items::Tuple) = items[position(rng, length(items))]
 
-function draw(rng::AbstractRNG, items::Union{AbstractString,AbstractSet,AbstractDict})
+const Unindexed = Union{AbstractString,AbstractSet,AbstractDict,ValueIterator}
+
+function draw(rng::AbstractRNG, items::Unindexed)
     return first(Iterators.drop(items, position(rng, length(items)) - 1))
 end
 
@@ -139,7 +155,7 @@ end
 rand!(a::AbstractArray, source = eltype(a)) = rand!(DEFAULT_RNG, a, source)
 
 function rand!(rng::AbstractRNG, a::AbstractArray, source = eltype(a))
-    indexable = source isa Union{AbstractString,AbstractSet,AbstractDict} ? collect(source) : source
+    indexable = source isa Unindexed ? collect(source) : source
     for i in eachindex(a)
         a[i] = rand(rng, indexable)
     end

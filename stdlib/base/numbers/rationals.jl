@@ -111,6 +111,8 @@ round_whole(q::Rational, mode::RoundingMode) = isfinite(q) ? oftype(q, div(q.num
 
 const Exact = Union{Integer,Rational}
 
+gcd(q::Rational) = abs(q)
+lcm(q::Rational) = abs(q)
 gcd(p::Exact, q::Exact) = gcd(numerator(p), numerator(q)) // lcm(denominator(p), denominator(q))
 lcm(p::Exact, q::Exact) = lcm(numerator(p), numerator(q)) // gcd(denominator(p), denominator(q))
 
@@ -137,7 +139,7 @@ function fraction_order(q::Rational, x::IEEEFloat)
     isfinite(x) || return -Float64(x)
     # A fused operation rounds once, which cannot change a sign.
     max(uabs(q.num), q.den) <= 2^53 && return fma(-Float64(x), Float64(q.den), Float64(q.num))
-    return Float64(fraction_order(Rational{BigInt}(q), Rational{BigInt}(x)))
+    return Float64(fraction_order(Rational{BigInt}(q), exact_fraction(x)))
 end
 
 # Compares `a * b` with `c * d`.

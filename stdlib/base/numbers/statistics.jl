@@ -2,7 +2,7 @@
 
 module Statistics
 
-export mean, var, varm, std, stdm, middle, median, median!, quantile, quantile!, cov, cor
+export mean, mean!, var, varm, std, stdm, middle, median, median!, quantile, quantile!, cov, cor
 
 # `x` in the type that averages of it have, so that a sum of integers cannot overflow.
 averaged(x) = x / 1

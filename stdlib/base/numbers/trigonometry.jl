@@ -44,6 +44,32 @@ end
 "The tuple `(sin(x), cos(x))`."
 sincos(x) = (sin(x), cos(x))
 
+# The terms of Taylor's series from the one in `x^power` on, over that one, where `square` is `x^2`.
+function series_tail(square::Float64, power::Int)
+    total = 1.0
+    for k in power+14:-2:power+2
+        total = 1.0 - total * square / (k * (k - 1))
+    end
+    return total
+end
+
+# For angles within π/4. The first two terms are summed in twice the precision, so that the result
+# is rounded only once.
+function small_sine(angle::TwicePrecision)
+    x = angle.hi
+    square = exact_product(x, x)
+    leading = TwicePrecision(x) - square * x / 6.0
+    rest = x * square.hi^2 / 120 * series_tail(square.hi, 5) + angle.lo * (1 - square.hi / 2)
+    return leading.hi + (leading.lo + rest)
+end
+
+function small_cosine(angle::TwicePrecision)
+    square = exact_product(angle.hi, angle.hi)
+    leading = TwicePrecision(1.0) - square * 0.5
+    rest = square.hi^2 / 24 * series_tail(square.hi, 4) - angle.lo * angle.hi * (1 - square.hi / 6)
+    return leading.hi + (leading.lo + rest)
+end
+
 # The sine of `x` plus some quarter turns, in a unit of which `quarter` make a right angle.
 # Reducing the angle before it becomes radians keeps multiples of a right angle exact.
 function turned_sine(x::Float64, quarter::Float64, radians::TwicePrecision, turns::Int)
@@ -55,8 +81,7 @@ function turned_sine(x::Float64, quarter::Float64, radians::TwicePrecision, turn
     quadrant = (Int(quarters) + turns) & 3
     iszero(rest) && iseven(quadrant) && return turns == 0 ? copysign(0.0, x) : 0.0
     angle = radians * rest
-    sine, cosine = sincos(angle.hi)
-    value = iseven(quadrant) ? sine + angle.lo * cosine : cosine - angle.lo * sine
+    value = iseven(quadrant) ? small_sine(angle) : small_cosine(angle)
     return quadrant < 2 ? value : -value
 end
 
@@ -75,6 +100,7 @@ tanpi(x::Real) = sinpi(x) / cospi(x)
 sincospi(x::Real) = (sinpi(x), cospi(x))
 "`sinpi(x) / (π * x)`, and 1 at zero."
 sinc(x::Real) = iszero(x) ? one(float(x)) : isinf(x) ? zero(float(x)) : sinpi(x) / (π * x)
+sinc(n::Integer) = oftype(n, iszero(n))
 
 "The sine of `x` degrees."
 sind(x::Real) = through_float64(sind, x)

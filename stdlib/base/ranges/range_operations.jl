@@ -105,6 +105,8 @@ reverse(r::LinRange) = typeof(r)(r.stop, r.start, r.len)
 issorted(r::AbstractRange) = length(r) <= 1 || step(r) >= zero(step(r))
 sort(r::AbstractRange) = r isa AbstractUnitRange || issorted(r) ? r : reverse(r)
 sort!(r::AbstractUnitRange) = r
+unique(r::AbstractRange) = allunique(r) ? r : r[1:1]
+float(r::OrdinalRange{<:MachineInteger}) = range_of_length(float(first(r)), step(r), length(r))
 allunique(r::AbstractRange) = length(r) <= 1 || !iszero(step(r))
 
 function intersect(r::AbstractUnitRange{<:Integer}, s::AbstractUnitRange{<:Integer})

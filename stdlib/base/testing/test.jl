@@ -4,7 +4,8 @@
 module Test
 
 export @test, @test_throws, @test_broken, @test_skip, @test_nowarn, @testset, @inferred
-export TestSetException
+export TestSetException, TestLogger, GenericArray, GenericDict, GenericSet, GenericString
+export detect_ambiguities, detect_unbound_args
 
 # An outcome. `explain`, if not `nothing`, is what `explanation` spells out for a failure.
 struct Returned

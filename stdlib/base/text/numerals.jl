@@ -6,7 +6,11 @@ const LARGEST_BASE = 62
 string(n::Int) = Native.signed_text(n)
 string(x::Float64) = Native.float_text(x, false)
 string(n::BitInteger; base::Integer=10, pad::Integer=1) = integer_text(n, Int(base), Int(pad))
-string(b::Bool) = b ? "true" : "false"
+
+function string(b::Bool; base=nothing, pad=nothing)
+    base === nothing && pad === nothing && return b ? "true" : "false"
+    return integer_text(Int(b), Int(something(base, 10)), Int(something(pad, 1)))
+end
 
 function integer_text(n::BitInteger, base::Int, pad::Int)
     if !(2 <= abs(base) <= LARGEST_BASE)

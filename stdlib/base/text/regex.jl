@@ -99,6 +99,8 @@ keys(m::RegexMatch) =
 iterate(m::RegexMatch, group::Int=1) = group > length(m) ? nothing : (m[group], group + 1)
 length(m::RegexMatch) = length(m.captures)
 eltype(::Type{RegexMatch{S}}) where {S} = Union{Nothing,SubString{S}}
+Dict(m::RegexMatch) = Dict(pairs(m))
+NamedTuple(m::RegexMatch) = NamedTuple{Tuple(map(Symbol, keys(m)))}(Tuple(m.captures))
 
 struct RegexMatchIterator{S<:AbstractString}
     regex::Regex

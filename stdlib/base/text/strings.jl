@@ -70,7 +70,6 @@ end
 convert(::Type{String}, s::String) = s
 convert(::Type{String}, s::AbstractString) = String(s)
 convert(::Type{SubString{String}}, s::AbstractString) = SubString{String}(s)
-promote_rule(::Type{String}, ::Type{<:SubString}) = String
 
 Symbol(s::String) = Native.make_symbol(s)
 Symbol(s::Symbol) = s
@@ -222,6 +221,7 @@ firstindex(::AbstractString) = 1
 lastindex(s::AbstractString) = thisind(s, ncodeunits(s))
 isempty(s::AbstractString) = ncodeunits(s) == 0
 eltype(::Type{<:AbstractString}) = Char
+first(s::AbstractString) = s[1]
 last(s::AbstractString) = s[lastindex(s)]
 empty(::AbstractString) = ""
 one(::Union{AbstractString,Type{<:AbstractString}}) = ""
@@ -262,7 +262,7 @@ size(units::CodeUnits) = (ncodeunits(units.s),)
 length(units::CodeUnits) = ncodeunits(units.s)
 getindex(units::CodeUnits, i::Int) = codeunit(units.s, i)
 IndexStyle(::Type{<:CodeUnits}) = IndexLinear()
-bytes_literal(s::String) = codeunits(s)
+bytes_literal(s::String) = codeunits(unescape_string(s))
 
 function string_bytes(s::Utf8String)
     bytes = Ops.array_new(Vector{UInt8}, ncodeunits(s))

@@ -6,10 +6,10 @@
 mod syntax;
 
 use crate::utf8::counted_bytes;
-use fancy_regex::{BytesMode, Regex, RegexBuilder, RegexInput};
+use fancy_regex::{BytesMode, CompileError, Error, ParseError, Regex, RegexBuilder, RegexInput};
 use hashbrown::HashMap;
 use philia_ir::Type;
-use philia_jit::{Call, Native, Reply, Thrown};
+use philia_jit::{Call, Cause, Native, Reply, Thrown};
 
 const INT: Type = Type::INT64;
 const STRING: Type = Type::STRING;
@@ -42,7 +42,7 @@ mod option {
 /// The cache starts afresh past this many, so that a program that builds patterns stays bounded.
 const MOST_CACHED: usize = 256;
 
-/// PCRE's default limit on the work of one match, past which Julia throws too.
+/// PCRE's default limit on the work of one match, past which Julia gives up too.
 const MOST_BACKTRACKS: usize = 10_000_000;
 
 /// Unicode classes are large, and a counted repetition such as `\w{500}` copies them.
@@ -55,9 +55,34 @@ struct Matcher {
     bounds: Vec<i64>,
 }
 
-fn compile(pattern: &[u8], options: i64) -> Result<Regex, String> {
-    let pattern = str::from_utf8(pattern).map_err(|_| "the pattern is not valid UTF-8")?;
-    RegexBuilder::new(&syntax::translate(pattern, options))
+/// A pattern that PCRE rejects too is an error. One that PCRE may well accept is refused.
+fn report(call: &Call, error: Error) -> Thrown {
+    use ParseError::*;
+    let is_malformed = match &error {
+        Error::ParseError(_, cause) => matches!(
+            cause,
+            GeneralParseError(_)
+                | UnclosedOpenParen
+                | InvalidRepeat
+                | TrailingBackslash
+                | InvalidClass
+                | TargetNotRepeatable
+        ),
+        Error::CompileError(cause) => match &**cause {
+            CompileError::InnerError(inner) => inner.syntax_error().is_some(),
+            cause => matches!(cause, CompileError::InvalidBackref(_)),
+        },
+        _ => false,
+    };
+    if is_malformed {
+        return call.error(&format!("regex compilation error: {error}"));
+    }
+    let pattern = String::from_utf8_lossy(call.string(0));
+    call.halt(Cause::Refusal(format!("the regular expression {pattern:?} ({error})")))
+}
+
+fn compile(pattern: &[u8], options: i64) -> Result<Regex, Error> {
+    RegexBuilder::new(&syntax::translate(&String::from_utf8_lossy(pattern), options))
         .bytes_mode(BytesMode::UnicodeBytes)
         .case_insensitive(options & option::CASELESS != 0)
         .dot_matches_new_line(options & option::DOT_ALL != 0)
@@ -65,11 +90,10 @@ fn compile(pattern: &[u8], options: i64) -> Result<Regex, String> {
         .backtrack_limit(MOST_BACKTRACKS)
         .delegate_size_limit(MOST_AUTOMATON_BYTES)
         .build()
-        .map_err(|error| error.to_string())
 }
 
 impl Matcher {
-    fn regex(&mut self, pattern: &[u8], options: i64) -> Result<&Regex, String> {
+    fn regex(&mut self, pattern: &[u8], options: i64) -> Result<&Regex, Error> {
         if self.compiled.len() > MOST_CACHED {
             self.compiled.clear();
         }
@@ -77,8 +101,7 @@ impl Matcher {
         let position = variants.iter().position(|variant| variant.0 == options);
         let position = position.unwrap_or(variants.len());
         if position == variants.len() {
-            let regex = compile(pattern, options);
-            variants.push((options, regex.map_err(|e| format!("regex compilation error: {e}"))?));
+            variants.push((options, compile(pattern, options)?));
         }
         Ok(&variants[position].1)
     }
@@ -90,7 +113,7 @@ impl Matcher {
         subject: &[u8],
         start: usize,
         captures: bool,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Error> {
         if subject.ends_with(b"\n") && (pattern.contains(&b'$') || pattern.contains(&b'Z')) {
             options |= option::FINAL_LINE_FEED;
         }
@@ -101,17 +124,16 @@ impl Matcher {
         let mut record = |group: Option<std::ops::Range<usize>>| {
             bounds.extend(group.map_or([0, 0], |at| [at.start as i64 + 1, at.end as i64 + 1]));
         };
-        let failed = |error| format!("regex match error: {error}");
         // A pattern that can match only the empty string does not compile with `NOT_EMPTY`.
         let regex = match self.regex(pattern, options & !option::AT_START) {
             Err(_) if options & option::NOT_EMPTY != 0 => return Ok(0),
             regex => regex?,
         };
         if !captures {
-            if let Some(found) = regex.find_input(input).map_err(failed)? {
+            if let Some(found) = regex.find_input(input)? {
                 record(Some(found.range()));
             }
-        } else if let Some(groups) = regex.captures_input(input).map_err(failed)? {
+        } else if let Some(groups) = regex.captures_input(input)? {
             groups.iter().for_each(|group| record(group.map(|found| found.range())));
         }
         self.bounds = bounds;
@@ -124,7 +146,7 @@ fn names(call: &Call) -> Result<Reply, Thrown> {
     let names = call.state::<Matcher>().regex(call.string(0), call.int(1)).map(|regex| {
         regex.capture_names().map(Option::unwrap_or_default).collect::<Vec<_>>().join(",")
     });
-    names.map(Reply::from).map_err(|message| call.error(&message))
+    names.map(Reply::from).map_err(|error| report(call, error))
 }
 
 /// `(pattern, options, string, first, count, start, whether to record the groups)`
@@ -136,5 +158,5 @@ fn search(call: &Call) -> Result<Reply, Thrown> {
     }
     let regex = (call.string(0), call.int(1));
     let groups = call.state::<Matcher>().search(regex, subject, start, call.bool(6));
-    groups.map(|count| (count as i64).into()).map_err(|message| call.error(&message))
+    groups.map(|count| (count as i64).into()).map_err(|error| report(call, error))
 }

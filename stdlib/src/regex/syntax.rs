@@ -127,6 +127,9 @@ impl<'a> Translator<'a> {
             self.through(")");
             return;
         }
+        if let Some(group) = self.called_group() {
+            return self.output += &format!(r"\g<{group}>");
+        }
         let before = self.flags;
         self.output.push('(');
         let header = self.rest.strip_prefix('?').map(|header| {
@@ -144,6 +147,18 @@ impl<'a> Translator<'a> {
             None => {}
         }
         self.enclosing.push(before);
+    }
+
+    /// The group that `(?1)`, `(?-1)`, `(?&name)` or `(?R)` calls, once its bracket has been read.
+    fn called_group(&mut self) -> Option<&'a str> {
+        let (target, rest) = self.rest.strip_prefix('?')?.split_once(')')?;
+        let group = match target {
+            "R" => "0",
+            _ if target.parse::<i32>().is_ok() => target,
+            _ => target.strip_prefix('&')?,
+        };
+        self.rest = rest;
+        Some(group)
     }
 
     /// Copies what follows `(` in a look-around, a named group or the like.
@@ -235,6 +250,8 @@ impl<'a> Translator<'a> {
             'b' if in_class => self.literal('\x08'),
             'e' => self.literal('\x1b'),
             '0' => self.octal(),
+            'x' => self.hexadecimal(c, 2),
+            'u' => self.hexadecimal(c, 4),
             'p' | 'P' => {
                 let name = if self.eat("{") { self.through("}").into() } else { self.letter() };
                 let negated = (c == 'P') != name.starts_with('^');
@@ -256,6 +273,14 @@ impl<'a> Translator<'a> {
 
     fn letter(&mut self) -> String {
         self.next().into_iter().collect()
+    }
+
+    /// Julia reads a code only from exactly `count` digits, and otherwise the letter as itself.
+    fn hexadecimal(&mut self, letter: char, count: usize) {
+        let digits = self.rest.get(..count).filter(|it| it.bytes().all(|b| b.is_ascii_hexdigit()));
+        let coded = digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+        self.rest = &self.rest[coded.map_or(0, |_| count)..];
+        self.literal(coded.unwrap_or(letter));
     }
 
     /// Up to two more octal digits after `\0`.

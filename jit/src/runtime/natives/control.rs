@@ -1,7 +1,7 @@
 //! Ending a run, choosing a world, and the collector.
 
 use philia_ir::Type;
-use philia_ir::program::lookup;
+use philia_ir::program;
 
 use crate::runtime::{Call, Native, Reply, Thrown};
 
@@ -12,6 +12,10 @@ pub const NATIVES: &[Native] = &[
     Native::new("exit", &[Type::INT64], Type::BOTTOM, |call| Err(call.exit(call.int(0) as i32))),
     Native::new("invoke_latest", &[Type::ANY, Type::TUPLE], Type::ANY, invoke_latest),
     Native::new("has_method", &[Type::TYPE], Type::BOOL, has_method),
+    Native::new("no_method", &[Type::ANY], Type::BOTTOM, |call| {
+        let arguments = call.runtime.elements("no_method", call.value(0))?;
+        Err(call.runtime.method_error(&arguments))
+    }),
     Native::new("collect_garbage", &[], Type::NOTHING, |call| {
         call.runtime.collect(true);
         Ok(().into())
@@ -34,7 +38,6 @@ fn has_method(call: &Call) -> Result<Reply, Thrown> {
     let types = runtime.store.field_types(call.ty(0)).filter(|types| is_tuple && !types.is_empty());
     let types =
         types.ok_or_else(|| call.argument_error("expected a tuple type of known length"))?;
-    let found = runtime.compiling(|| lookup(runtime, types, runtime.context.world.get()));
-    let covering = found.matches.iter().flatten().filter(|candidate| candidate.covers);
-    Ok((covering.count() == 1).into())
+    let world = runtime.context.world.get();
+    Ok(runtime.compiling(|| program::has_method(runtime, types, world)).into())
 }
