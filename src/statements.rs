@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use philia_ir::{Const, Module, Type};
+use philia_ir::{Const, Global, Host, Module, Type};
 use philia_jit::{Call, Cause, Failure, Native, Reply, Root, Runtime, Thrown};
 use philia_lang::ast::Expr;
 use philia_lang::diagnostic::Diagnostic;
@@ -32,6 +32,8 @@ struct Progress {
     next_hidden: u32,
     /// The names of the sources that are being run, outermost first.
     running: Vec<String>,
+    /// Finished modules, whose `__init__` waits for the outermost one to finish.
+    uninitialized: Vec<Module>,
     /// Why an included file does not parse or lower. It waits here while the run halts.
     rejection: Option<Error>,
 }
@@ -78,6 +80,14 @@ fn include_text(call: &Call) -> Result<Reply, Thrown> {
     }
 }
 
+fn initialize_modules(runtime: &Runtime) -> Result<(), Failure> {
+    let modules = std::mem::take(&mut runtime.state::<Progress>().uninitialized);
+    let name = runtime.store().symbol("__init__");
+    let has_initializer = |&it: &Module| matches!(runtime.global(it, name), Global::Constant(_));
+    (modules.into_iter().filter(has_initializer))
+        .try_for_each(|module| runtime.call(module, "__init__", &[]).map(drop))
+}
+
 pub(crate) fn define_include(runtime: &Runtime, module: Module) {
     let runner = Runner::new(runtime, "include", INCLUDE);
     let definition = parse(INCLUDE).statements.pop().and_then(|it| runner.lower(&it, module).ok());
@@ -120,6 +130,11 @@ impl<'a> Runner<'a> {
                 let inner = runtime.add_module(module, runtime.store().symbol(name));
                 define_include(runtime, inner);
                 self.statements(body, inner)?;
+                runtime.state::<Progress>().uninitialized.push(inner);
+                if module == Module::MAIN {
+                    let offset = statement.span.start;
+                    initialize_modules(runtime).map_err(|failure| Stop::Failed(failure, offset))?;
+                }
                 Ok(runtime.root_constant(Const::Module(inner)))
             }
             TopLevel::Code => {

@@ -11,6 +11,7 @@ pub mod image;
 mod loader;
 mod mathematics;
 mod numerals;
+mod printf;
 mod process;
 #[cfg(feature = "regex")]
 mod regex;
@@ -32,6 +33,7 @@ const NATIVES: &[&[Native]] = &[
     files::NATIVES,
     mathematics::NATIVES,
     numerals::NATIVES,
+    printf::NATIVES,
     process::NATIVES,
     #[cfg(feature = "regex")]
     regex::NATIVES,

@@ -8,7 +8,7 @@ const INT: Type = Type::INT64;
 const STRING: Type = Type::STRING;
 
 pub(crate) const NATIVES: &[Native] = &[
-    Native::reading("signed_text", &[INT], STRING, |call| Ok(call.int(0).to_string().into())),
+    Native::reading("signed_text", &[INT], STRING, signed_text),
     Native::reading("unsigned_text", &[Type::UINT64, INT, INT], STRING, unsigned_text),
     Native::reading("spelled_digits", &[STRING, INT], STRING, |call| {
         let alphabet = alphabet(call.bits(1));
@@ -16,7 +16,12 @@ pub(crate) const NATIVES: &[Native] = &[
         Ok(call.string(0).iter().map(spell).collect::<Vec<_>>().into())
     }),
     Native::reading("float_text", &[Type::FLOAT64, Type::BOOL], STRING, |call| {
-        Ok(float_text(call.float(0), call.bool(1)).into())
+        let (x, compact) = (call.float(0), call.bool(1));
+        // Between these, `ryu` spells a float as Julia does.
+        if !compact && (1e-4..1e6).contains(&x.abs()) {
+            return call.new_string(&[ryu::Buffer::new().format_finite(x).as_bytes()]);
+        }
+        Ok(float_text(x, compact).into())
     }),
     Native::reading("float32_text", &[Type::FLOAT32, Type::BOOL], STRING, |call| {
         Ok(float_text(call.float32(0), call.bool(1)).into())
@@ -27,9 +32,6 @@ pub(crate) const NATIVES: &[Native] = &[
     Native::reading("fixed_text", &[Type::FLOAT64, INT], STRING, |call| {
         Ok(format!("{:.*}", precision(call)?, call.float(0)).into())
     }),
-    Native::reading("exponent_text", &[Type::FLOAT64, INT], STRING, |call| {
-        Ok(format!("{:.*e}", precision(call)?, call.float(0)).into())
-    }),
     Native::pure("parse_float64", &[STRING], Type::FLOAT64, |call| {
         Ok(parse_float(call.string(0), |x| x).unwrap_or(f64::NAN).into())
     }),
@@ -39,7 +41,7 @@ pub(crate) const NATIVES: &[Native] = &[
 ];
 
 /// Rust's formatting takes a precision of 16 bits, and no float has nearly so many digits.
-const MOST_DECIMALS: usize = 60_000;
+pub(crate) const MOST_DECIMALS: usize = 60_000;
 
 /// The significant digits of a compact float.
 const COMPACT_DIGITS: usize = 6;
@@ -57,6 +59,17 @@ fn alphabet(base: u64) -> &'static [u8] {
         ..=36 => b"0123456789abcdefghijklmnopqrstuvwxyz",
         _ => b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz",
     }
+}
+
+fn signed_text(call: &Call) -> Result<Reply, Thrown> {
+    let mut digits = [0; 20];
+    let (mut rest, mut start) = (call.int(0).unsigned_abs(), digits.len());
+    while rest != 0 || start == digits.len() {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    call.new_string(&[if call.int(0) < 0 { b"-" } else { b"" }, &digits[start..]])
 }
 
 /// `(value, base, least number of digits)`

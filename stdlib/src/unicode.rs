@@ -81,7 +81,7 @@ fn mapped(call: &Call, map: fn(char) -> char) -> u32 {
     scalar(call).map_or(call.bits(0) as u32, |c| map(c).into())
 }
 
-fn width(c: char) -> i64 {
+pub(crate) fn width(c: char) -> i64 {
     use GeneralCategory::*;
     match get_general_category(c) {
         _ if c == '\u{ad}' => 1,

@@ -16,7 +16,7 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     Native::reading("char_text", &[Type::CHAR], STRING, |call| {
         let bits = call.bits(0) as u32;
-        Ok(bits.to_be_bytes()[..byte_count(bits)].to_vec().into())
+        call.new_string(&[&bits.to_be_bytes()[..byte_count(bits)]])
     }),
     Native::reading("char_at", &[STRING, INT, INT], Type::UINT32, |call| {
         Ok(first_char(bytes_between(call, 0, call.int(1), call.int(2))?).into())

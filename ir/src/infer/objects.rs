@@ -151,6 +151,8 @@ fn field_bound(store: &Store, ty: Type, field: Option<Const>) -> Type {
         join_types(store, all, ty)
     };
     match (store.field_types(ty), store.kind(ty), field) {
+        // The fields of a module are its globals.
+        _ if ty == Type::MODULE => Type::ANY,
         (Some(types), _, Some(field)) => match field_position(store, ty, field) {
             Some(position) => types[position],
             None if store.is_concrete(ty) => Type::BOTTOM,

@@ -184,6 +184,11 @@ impl Call<'_> {
         self.runtime.state()
     }
 
+    /// Replies with a new string of these parts, which are copied only once.
+    pub fn new_string(&self, parts: &[&[u8]]) -> Result<Reply, Thrown> {
+        self.runtime.string(parts).map(Reply::from)
+    }
+
     pub fn argument_error(&self, message: &str) -> Thrown {
         self.runtime.argument_error(message)
     }

@@ -41,7 +41,8 @@ pub fn enumeration(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
         let number = make.call_base("convert", [integer.clone(), number]);
         let value =
             Expr::call(reserved(OPS, "new", make.span), vec![name.clone(), number], make.span);
-        statements.push(make.node(ExprKind::Const(Box::new(make.assign(&member, value)))));
+        let global = make.node(ExprKind::Global(vec![make.assign(&member, value)]));
+        statements.push(make.node(ExprKind::Const(Box::new(global))));
         members.push(member);
         symbols.push(symbol);
     }

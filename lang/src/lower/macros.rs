@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::expansion::{BASE, OPS, Template, reserved};
+use super::expansion::{BASE, NATIVE, OPS, Template, reserved};
 use super::signature::is_signature;
 use super::{Lowering, array_macros, declaring, measuring, refusal, reporting, syntax, testing};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
@@ -26,6 +26,7 @@ const MACROS: &[(&str, Expander)] = &[
     ("elapsed", measuring::elapsed),
     ("enum", declaring::enumeration),
     ("error", |arguments, make| reporting::log("Error", arguments, make)),
+    ("eval", eval),
     ("evalpoly", evalpoly),
     ("fastmath", unchanged),
     ("inbounds", unchanged),
@@ -161,6 +162,13 @@ fn show(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
 /// For a hint to the compiler, whose settings precede the code that it applies to.
 fn last(mut arguments: Vec<Expr>, _: Template) -> Option<Expr> {
     arguments.pop()
+}
+
+/// It is refused only where it is reached, since programs keep it in branches for other versions
+/// of Julia and for optional tests.
+fn eval(_: Vec<Expr>, make: Template) -> Option<Expr> {
+    let refuse = reserved(NATIVE, "refuse", make.span);
+    Some(Expr::call(refuse, vec![make.string("the macro `@eval`")], make.span))
 }
 
 fn doc(arguments: Vec<Expr>, make: Template) -> Option<Expr> {

@@ -179,6 +179,10 @@ pub fn inferred(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
 
 pub fn testset(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let body = arguments.pop()?;
+    // Over `let` it makes no set, and in Julia only adds the bindings to a failure's report.
+    if matches!(body.kind, ExprKind::Let(..)) {
+        return arguments.is_empty().then_some(body);
+    }
     let mut description = None;
     let mut settings = Vec::new();
     for argument in arguments {

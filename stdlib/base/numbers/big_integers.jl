@@ -30,7 +30,7 @@ function exact_fraction(x::IEEEFloat)
     return power >= 53 ? Rational(whole << (power - 53)) : whole // (BigInt(1) << (53 - power))
 end
 
-refuse_big_float() = Native.refuse("`BigFloat`, which floating-point arithmetic on `BigInt` needs")
+refuse_big_float() = Native.refuse("`BigFloat`, which floating-point arithmetic on `BigInt` needs,")
 
 "`x` as a number of unlimited size, or the type of that."
 big(n::Integer) = convert(BigInt, n)

@@ -134,7 +134,7 @@ inv(x::Number) = one(x) / x
 
 "The real part of `x`, or the type of that."
 real(x::Real) = x
-real(::Type{T}) where {T<:Real} = T
+real(::Type{T}) where {T} = T <: Real ? T : typeof(real(zero(T)))
 "The imaginary part of `x`."
 imag(x::Real) = zero(x)
 "The tuple `(real(x), imag(x))`."

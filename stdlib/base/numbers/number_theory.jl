@@ -161,7 +161,9 @@ function check_digit_base(base::Integer)
 end
 
 # The last digit of `n`, and the number that the other digits make.
-function split_digit(n::Integer, base::Integer)
+@inline function split_digit(n::Integer, base::Integer)
+    # A constant divisor needs no division.
+    base === 10 && return (rem(n, 10), oftype(n, div(n, 10)))
     base > 0 && return (rem(n, base), oftype(n, div(n, base)))
     return (mod(n, -base), oftype(n, -fld(n, -base)))
 end

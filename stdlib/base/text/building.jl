@@ -22,14 +22,20 @@ string(s::AbstractString) = s
 string(s::SubString{String}) = String(s)
 string(c::Char) = Native.char_text(c)
 string(s::Symbol) = Native.symbol_text(s)
-string(a::String, b::String) = Native.string_concat(a, b)
 
+# Most interpolations have few pieces. Where their types are known, none is boxed.
+string(a, b) = Native.string_concat(printed(a), printed(b))
+string(a, b, c) = Native.string_concat4(printed(a), printed(b), printed(c), "")
+string(a, b, c, d) = Native.string_concat4(printed(a), printed(b), printed(c), printed(d))
+string(a, b, c, d, e) = Native.string_concat(string(a, b, c, d), printed(e))
+
+printed(x::Float64) = Native.float_text(x, false)
 printed(n::Int) = Native.signed_text(n)
 printed(c::Char) = Native.char_text(c)
 printed(s::Symbol) = Native.symbol_text(s)
 printed(s::Utf8String) = String(s)
 
-function printed(@nospecialize(x))
+@noinline function printed(@nospecialize(x))
     buffer = IOBuffer()
     print(buffer, x)
     return take_string!(buffer)
@@ -44,6 +50,7 @@ end
 const TextPiece = Union{AbstractString,AbstractChar}
 
 *(a::TextPiece, b::TextPiece) = Native.string_concat(printed(a), printed(b))
+*(a::TextPiece, b::TextPiece, c::TextPiece) = string(a, b, c)
 *(a::TextPiece) = string(a)
 
 "Prints the items with `delimiter` between them, and `last` between the last two."
@@ -89,7 +96,8 @@ function repeat(s::TextPiece, count::Integer)
     count <= typemax(Int) ÷ size || throw(OutOfMemoryError())
     bytes = Ops.array_new(Vector{UInt8}, size * Int(count))
     for k in 0:Int(count)-1
-        Native.copy_string(bytes, k * size + 1, piece, 1, size)
+        size == 1 ? Ops.arrayset(bytes, byte_at(piece, 1), k + 1) :
+                    Native.copy_string(bytes, k * size + 1, piece, 1, size)
     end
     return String(bytes)
 end
@@ -117,25 +125,43 @@ function rpad(x, width::Integer, filler::TextPiece=' ')
     return s * padding(filler, Int(width) - textwidth(s))
 end
 
+# Stores `c` after the first `used` bytes, which grow if they must. Gives the number now in use.
+@inline function append_char!(bytes::Vector{UInt8}, used::Int, c::Char)
+    size = isascii(c) ? 1 : ncodeunits(c)
+    used + size > Ops.arraylen(bytes) && Ops.array_grow(bytes, used + size)
+    store_char!(bytes, used + 1, c)
+    return used + size
+end
+
 function map(f, s::AbstractString)
-    buffer = IOBuffer()
+    bytes, used = Ops.array_new(Vector{UInt8}, ncodeunits(s)), 0
     for c in s
         mapped = f(c)
         mapped isa AbstractChar || throw(ArgumentError(
             "map(f, s::AbstractString) requires f to return AbstractChar; " *
             "try map(f, collect(s)) or a comprehension instead"))
-        write(buffer, mapped)
+        used = append_char!(bytes, used, Char(mapped))
     end
-    return take_string!(buffer)
+    return Native.string_from_bytes(bytes, 1, used)
 end
 
 function filter(f, s::AbstractString)
-    buffer = IOBuffer()
+    bytes, used = Ops.array_new(Vector{UInt8}, ncodeunits(s)), 0
     for c in s
-        f(c) && write(buffer, c)
+        f(c) && (used = append_char!(bytes, used, Char(c)))
     end
-    return take_string!(buffer)
+    return Native.string_from_bytes(bytes, 1, used)
 end
+
+function String(chars::AbstractVector{<:AbstractChar})
+    bytes, used = Ops.array_new(Vector{UInt8}, Int(length(chars))), 0
+    for c in chars
+        used = append_char!(bytes, used, Char(c))
+    end
+    return Native.string_from_bytes(bytes, 1, used)
+end
+
+join(chars::Vector{Char}) = String(chars)
 
 function reverse(s::AbstractString)
     text = as_utf8(s)
@@ -145,10 +171,10 @@ function reverse(s::AbstractString)
         position -= ncodeunits(c)
         store_char!(bytes, position, c)
     end
-    return String(bytes)
+    return Native.string_from_bytes(bytes, 1, Ops.arraylen(bytes))
 end
 
-function store_char!(bytes::Vector{UInt8}, position::Int, c::Char)
+@inline function store_char!(bytes::Vector{UInt8}, position::Int, c::Char)
     bits = char_bits(c)
     while true
         Ops.arrayset(bytes, leading_byte(char_from_bits(bits)), position)

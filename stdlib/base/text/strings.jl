@@ -57,7 +57,6 @@ String(s::String) = s
 String(s::SubString{String}) = Native.substring(s.string, s.offset + 1, s.ncodeunits)
 String(s::AbstractString) = join(s)
 String(s::Symbol) = Native.symbol_text(s)
-String(chars::AbstractVector{<:AbstractChar}) = join(chars)
 String(bytes::AbstractVector{UInt8}) = String(UInt8[byte for byte in bytes])
 
 # The vector is left empty, as in Julia, where the string takes over its memory.

@@ -25,17 +25,20 @@ pub const NATIVES: &[Native] = &[
         }
     }),
     Native::reading("symbol_text", &[Type::SYMBOL], STRING, |call| {
-        string(call, &[call.runtime.store.symbol_text(call.symbol(0)).as_bytes()])
+        call.new_string(&[call.runtime.store.symbol_text(call.symbol(0)).as_bytes()])
     }),
     Native::reading("string_from_bytes", &[ARRAY, INT, INT], STRING, |call| {
         let range = array(call, 0)?.range(call.int(1), call.int(2))?;
-        call.with_bytes(0, |bytes| string(call, &[&bytes[range]]))?
+        call.with_bytes(0, |bytes| call.new_string(&[&bytes[range]]))?
     }),
     Native::reading("substring", &[STRING, INT, INT], STRING, |call| {
-        string(call, &[slice(call, 0)?])
+        call.new_string(&[slice(call, 0)?])
     }),
     Native::reading("string_concat", &[STRING, STRING], STRING, |call| {
-        string(call, &[call.string(0), call.string(1)])
+        call.new_string(&[call.string(0), call.string(1)])
+    }),
+    Native::reading("string_concat4", &[STRING; 4], STRING, |call| {
+        call.new_string(&[0, 1, 2, 3].map(|at| call.string(at)))
     }),
     Native::reading("string_compare", &[STRING, INT, INT, STRING, INT, INT], INT, |call| {
         Ok((slice(call, 0)?.cmp(slice(call, 3)?) as i64).into())
@@ -80,10 +83,6 @@ pub const NATIVES: &[Native] = &[
         array(call, 1)?.reshape(call.ty(0), &sizes).map(Reply::from)
     }),
 ];
-
-fn string(call: &Call, parts: &[&[u8]]) -> Result<Reply, Thrown> {
-    call.runtime.string(parts).map(Reply::from)
-}
 
 /// The bytes that a string, a first position and a count select.
 fn slice<'a>(call: &'a Call, at: usize) -> Result<&'a [u8], Thrown> {
