@@ -16,6 +16,8 @@ pub enum DiagnosticKind {
     Refusal,
     /// An exception that nothing caught. The message begins with its type, and gets no heading.
     Runtime,
+    /// The program runs, but perhaps not as it was meant to.
+    Warning,
 }
 
 /// A remark on a second place in the source.
@@ -51,13 +53,21 @@ impl Diagnostic {
         Diagnostic::new(DiagnosticKind::Syntax, message, span)
     }
 
-    /// The message names the feature, as "a macro definition is not supported".
     pub fn refusal(message: impl Into<String>, span: Span) -> Diagnostic {
         Diagnostic::new(DiagnosticKind::Refusal, message, span)
     }
 
+    /// The refusal of a feature, which is named as "a macro definition".
+    pub fn unsupported(feature: &str, span: Span) -> Diagnostic {
+        Diagnostic::refusal(format!("{feature} is not supported"), span)
+    }
+
     pub fn runtime(message: impl Into<String>, span: Span) -> Diagnostic {
         Diagnostic::new(DiagnosticKind::Runtime, message, span)
+    }
+
+    pub fn warning(message: impl Into<String>, span: Span) -> Diagnostic {
+        Diagnostic::new(DiagnosticKind::Warning, message, span)
     }
 
     pub fn with_label(mut self, message: impl Into<String>, span: Span) -> Diagnostic {
@@ -78,7 +88,7 @@ impl fmt::Display for Diagnostic {
             DiagnosticKind::Parse => "ParseError: ",
             DiagnosticKind::Syntax => "syntax: ",
             DiagnosticKind::Refusal => "unsupported: ",
-            DiagnosticKind::Runtime => "",
+            DiagnosticKind::Runtime | DiagnosticKind::Warning => "",
         };
         write!(formatter, "{heading}{}", self.message)
     }

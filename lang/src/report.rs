@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use ariadne::{Color, Config, Fmt, Label, Report, ReportKind, Source};
+pub use ariadne::Color;
+use ariadne::{Config, Fmt, Label, Report, ReportKind, Source};
 
 use crate::ast::Span;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 
 /// A line with more bytes than this is shown only around the place that matters.
 const MAX_LINE_BYTES: usize = 240;
@@ -49,6 +50,29 @@ pub fn position(source: &str, offset: u32) -> Position {
 
 /// The report for `diagnostic`, which names `file_name:line:column` and ends in a line break.
 pub fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, color: bool) -> String {
+    heading(diagnostic, color) + &drawing(diagnostic, file_name, source, color)
+}
+
+/// The first line of a report.
+pub fn heading(diagnostic: &Diagnostic, color: bool) -> String {
+    let (word, tint) = match diagnostic.kind {
+        DiagnosticKind::Warning => ("WARNING:", Color::Yellow),
+        _ => ("ERROR:", Color::Red),
+    };
+    format!("{} {}\n", paint(word, tint, color), visible(&diagnostic.to_string()))
+}
+
+/// `text` in a colour, if colour is wanted.
+pub fn paint(text: &str, tint: Color, color: bool) -> String {
+    text.fg(color.then_some(tint)).to_string()
+}
+
+/// The columns that `text` takes on a terminal.
+pub fn width(text: &str) -> usize {
+    unicode_width::UnicodeWidthStr::width(text)
+}
+
+fn drawing(diagnostic: &Diagnostic, file_name: &str, source: &str, color: bool) -> String {
     let others = diagnostic.labels.iter().map(|label| label.span);
     let spans: Vec<Span> = std::iter::once(diagnostic.span).chain(others).collect();
     let (excerpt, ranges) = excerpt(source, &spans);
@@ -85,16 +109,11 @@ pub fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, color: boo
         &format!("{name}:{line}:{column}"),
         1,
     );
-    let heading = "ERROR:".fg(color.then_some(Color::Red));
-    let mut text = format!("{heading} {}\n", visible(&diagnostic.to_string()));
-    for line in drawing.lines() {
-        text.extend([line.trim_end(), "\n"]);
-    }
-    text
+    drawing.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
 }
 
 /// `text` with a stand-in for each character that a terminal would act on.
-fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     text.chars().map(visible_character).collect()
 }
 

@@ -1,8 +1,8 @@
 //! Cuts source text into tokens, in one pass and without recursion.
 //!
 //! A string may hold expressions that hold strings, so the lexer keeps a stack of the strings that
-//! it is inside. It stops at the first thing it cannot read, and leaves the error as a token: the
-//! parser reports it on getting there, after the statements that come before.
+//! it is inside. What it cannot read becomes a token that holds the error: the parser reports it on
+//! getting there, after the statements that come before.
 
 pub mod characters;
 pub mod numbers;
@@ -15,15 +15,18 @@ use hashbrown::HashMap;
 use self::characters::{identifier_length, is_space, normalize, suffix_length};
 use self::operators::{Operator, longest_operator, takes_dot, takes_suffix};
 use self::text::Layout;
-pub use self::token::{Keyword, Pattern, Punctuation, Token, TokenKind};
+pub use self::token::{KEYWORDS, Keyword, Pattern, Punctuation, Token, TokenKind};
 use crate::ast::{Literal, Name, Span};
 use crate::diagnostic::Diagnostic;
+
+/// After this many things that it cannot read, the lexer takes the text for no program at all.
+const MAX_UNREADABLE: usize = 100;
 
 /// The tokens of `source`, whose length must fit a `u32`. The last one is `End`.
 pub fn tokenize(source: &str) -> Vec<Token> {
     let mut lexer = Lexer { source, ..Lexer::default() };
-    if let Err(error) = lexer.run() {
-        lexer.push(TokenKind::Invalid(Box::new(error)), 0);
+    while let Err(error) = lexer.run() {
+        lexer.pass_over(error);
     }
     lexer.push(TokenKind::End, 0);
     lexer.tokens
@@ -44,6 +47,7 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
     strings: Vec<OpenString>,
     names: HashMap<&'a str, Name>,
+    error_count: usize,
 }
 
 type Step = Result<(), Diagnostic>;
@@ -57,6 +61,16 @@ impl<'a> Lexer<'a> {
                 None => return Ok(()),
             }
         }
+    }
+
+    /// Makes a token of what `error` is about, or of all the rest if that is never closed.
+    fn pass_over(&mut self, error: Diagnostic) {
+        self.error_count += 1;
+        let end = match error.incomplete || self.error_count == MAX_UNREADABLE {
+            true => self.source.len(),
+            false => self.source.ceil_char_boundary((error.span.end as usize).max(self.offset + 1)),
+        };
+        self.push(TokenKind::Invalid(Box::new(error)), end - self.offset);
     }
 
     fn rest(&self) -> &'a str {
@@ -208,7 +222,8 @@ impl<'a> Lexer<'a> {
         let length = if rest.starts_with("'''") { Some(3) } else { quoted_length(rest, "'") };
         let on_one_line = |&length: &usize| length == 3 || !rest[..length].contains('\n');
         let Some(length) = length.filter(on_one_line) else {
-            return Err(Diagnostic::parse("this character has no closing `'`", self.span(1)));
+            let error = Diagnostic::parse("this character has no closing `'`", self.span(1));
+            return Err(error.with_hint("a string is written in double quotes, as \"text\""));
         };
         let bits = text::character(self.source, self.span(length))?;
         self.push(TokenKind::Literal(Literal::Char(bits)), length);
@@ -266,13 +281,26 @@ impl<'a> Lexer<'a> {
             let word = &after_dollar[..identifier_length(after_dollar)];
             match self.classify(word) {
                 name @ TokenKind::Name(_) if !word.is_empty() => self.push(name, word.len()),
+                TokenKind::Keyword(keyword) if !keyword.is_closer() => {
+                    self.push(TokenKind::Name(Name::new(word)), word.len());
+                }
                 _ => {
                     let message = "a name or `(` must follow `$` in a string";
                     let hint = "a dollar sign itself is written `\\$`";
-                    return Err(Diagnostic::parse(message, dollar).with_hint(hint));
+                    self.pass_over_dollar(Diagnostic::parse(message, dollar).with_hint(hint))?;
                 }
             }
         }
+    }
+
+    /// Notes a misplaced `$` without leaving its string.
+    fn pass_over_dollar(&mut self, error: Diagnostic) -> Step {
+        self.offset -= 1;
+        if self.error_count + 1 == MAX_UNREADABLE {
+            return Err(error);
+        }
+        self.pass_over(error);
+        Ok(())
     }
 
     fn open_parenthesis(&mut self) {
@@ -338,6 +366,7 @@ fn unknown_character(character: char, span: Span) -> Diagnostic {
     let error = Diagnostic::parse(message, span);
     match character {
         '“' | '”' | '‘' | '’' => error.with_hint("quotes are the straight `\"` and `'`"),
+        '\0' => error.with_hint("source files are UTF-8 text"),
         _ => error,
     }
 }

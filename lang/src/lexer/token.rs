@@ -33,7 +33,7 @@ pub enum TokenKind {
     RawString(String),
     /// A command in backticks.
     Command,
-    /// What could not be read. Only `End` follows it.
+    /// What could not be read.
     Invalid(Box<Diagnostic>),
     End,
 }
@@ -91,38 +91,58 @@ pub enum Keyword {
 }
 
 impl Keyword {
-    pub fn from_word(word: &str) -> Option<Keyword> {
-        Some(match word {
-            "baremodule" => Keyword::Baremodule,
-            "begin" => Keyword::Begin,
-            "break" => Keyword::Break,
-            "catch" => Keyword::Catch,
-            "const" => Keyword::Const,
-            "continue" => Keyword::Continue,
-            "do" => Keyword::Do,
-            "else" => Keyword::Else,
-            "elseif" => Keyword::Elseif,
-            "end" => Keyword::End,
-            "export" => Keyword::Export,
-            "finally" => Keyword::Finally,
-            "for" => Keyword::For,
-            "function" => Keyword::Function,
-            "global" => Keyword::Global,
-            "if" => Keyword::If,
-            "import" => Keyword::Import,
-            "let" => Keyword::Let,
-            "local" => Keyword::Local,
-            "macro" => Keyword::Macro,
-            "module" => Keyword::Module,
-            "quote" => Keyword::Quote,
-            "return" => Keyword::Return,
-            "struct" => Keyword::Struct,
-            "try" => Keyword::Try,
-            "using" => Keyword::Using,
-            "while" => Keyword::While,
-            _ => return None,
-        })
+    /// Whether it ends or divides a block.
+    pub fn is_closer(self) -> bool {
+        use Keyword::*;
+        matches!(self, End | Else | Elseif | Catch | Finally)
     }
+}
+
+/// Defines the list of the reserved words and the way from one to its token.
+macro_rules! spellings {
+    ($($word:literal => $keyword:ident,)*) => {
+        /// The reserved words.
+        pub const KEYWORDS: &[&str] = &[$($word),*];
+
+        impl Keyword {
+            pub fn from_word(word: &str) -> Option<Keyword> {
+                match word {
+                    $($word => Some(Keyword::$keyword),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+spellings! {
+    "baremodule" => Baremodule,
+    "begin" => Begin,
+    "break" => Break,
+    "catch" => Catch,
+    "const" => Const,
+    "continue" => Continue,
+    "do" => Do,
+    "else" => Else,
+    "elseif" => Elseif,
+    "end" => End,
+    "export" => Export,
+    "finally" => Finally,
+    "for" => For,
+    "function" => Function,
+    "global" => Global,
+    "if" => If,
+    "import" => Import,
+    "let" => Let,
+    "local" => Local,
+    "macro" => Macro,
+    "module" => Module,
+    "quote" => Quote,
+    "return" => Return,
+    "struct" => Struct,
+    "try" => Try,
+    "using" => Using,
+    "while" => While,
 }
 
 /// Something that a token can be tested for.

@@ -170,6 +170,10 @@ fn prefixed_string(string: &PrefixedString, make: Template) -> Lowering<Expr> {
             let name = make.node(ExprKind::Literal(Literal::Symbol(Name::new(&string.text))));
             make.node(ExprKind::Curly(Box::new(reserved(BASE, "MIME", make.span)), vec![name]))
         }
+        ("f", _) => {
+            let error = refusal("the literal `f\"...\"`", make.span);
+            return Err(error.with_hint("any string takes values after `$`: \"x is $x\"").into());
+        }
         (prefix, _) => return Err(refusal(&format!("the literal `{prefix}\"...\"`"), make.span)),
     })
 }

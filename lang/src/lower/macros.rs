@@ -61,6 +61,12 @@ const MACROS: &[(&str, Expander)] = &[
     ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
 ];
 
+/// The macros that can be called, without their `@`.
+pub fn macro_names() -> impl Iterator<Item = &'static str> {
+    let expanded = MACROS.iter().map(|&(name, _)| if name == "__dot__" { "." } else { name });
+    expanded.chain(["__MODULE__", "isdefined", "nospecialize"])
+}
+
 /// Whether lowering itself deals with the call.
 fn is_primitive(call: &MacroCall) -> bool {
     match call.name.as_str() {
@@ -77,7 +83,10 @@ pub fn expand(call: &mut MacroCall, make: Template) -> Lowering<Option<Expr>> {
     }
     let name = &call.name;
     let Some((_, expander)) = MACROS.iter().find(|(known, _)| name == known) else {
-        return Err(refusal(&format!("the macro `@{name}`"), make.span));
+        let mut error = refusal(&format!("the macro `@{name}`"), make.span);
+        let meant = crate::spelling::near(name, macro_names());
+        error.hint = meant.first().map(|meant| format!("did you mean `@{meant}`?"));
+        return Err(error);
     };
     let arguments = std::mem::take(&mut call.arguments);
     match arguments.parameters.is_none().then(|| expander(arguments.positional, make)).flatten() {

@@ -12,7 +12,7 @@ mod broadcast;
 mod calls;
 mod closures;
 mod control;
-mod declarations;
+pub(crate) mod declarations;
 mod declaring;
 mod exceptions;
 mod expansion;
@@ -23,11 +23,11 @@ mod functions;
 mod generators;
 mod imports;
 mod keywords;
-mod macros;
+pub(crate) mod macros;
 mod measuring;
 mod reporting;
 mod scopes;
-mod signature;
+pub(crate) mod signature;
 mod structs;
 mod testing;
 mod types;
@@ -227,7 +227,7 @@ fn syntax(message: impl Into<String>, span: Span) -> Box<Diagnostic> {
 }
 
 fn refusal(feature: &str, span: Span) -> Box<Diagnostic> {
-    Box::new(Diagnostic::refusal(format!("{feature} is not supported"), span))
+    Box::new(Diagnostic::unsupported(feature, span))
 }
 
 impl Context<'_> {

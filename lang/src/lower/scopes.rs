@@ -233,7 +233,7 @@ impl<'a> Lowerer<'a> {
                  the same name exists: `{name}` will be treated as a new local"
             );
             let hint = format!("write `global {name}` to assign to the global, or `local {name}`");
-            self.warnings.push(Diagnostic::syntax(message, span).with_hint(hint));
+            self.warnings.push(Diagnostic::warning(message, span).with_hint(hint));
         }
         self.declare_here(bound, Role::Variable)
     }

@@ -93,14 +93,16 @@ pub fn quoted(input: &mut Stream, mode: Mode) -> Outcome<ExprKind> {
         }
         return Ok(ExprKind::Literal(Literal::Symbol(name)));
     }
-    let inner = input.nested(|input| atom(input, Mode { index: false, ..mode }))?;
+    const QUOTING: &str = "quoting an expression";
+    let mode = Mode { index: false, ..mode };
+    let inner = input.refusing(QUOTING, next.span, |it| it.nested(|input| atom(input, mode)))?;
     Ok(match inner.kind {
         ExprKind::Name(name) => ExprKind::Literal(Literal::Symbol(name)),
         // A quoted constant is that constant.
         ExprKind::Literal(literal) if !matches!(literal, Literal::Symbol(_)) => {
             ExprKind::Literal(literal)
         }
-        _ => ExprKind::Unsupported("quoting an expression"),
+        _ => ExprKind::Unsupported(QUOTING),
     })
 }
 

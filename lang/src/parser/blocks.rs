@@ -7,6 +7,7 @@ use super::expressions::statement;
 use super::imports::public;
 use super::input::{Lookahead, Outcome, Rule, Stream, before, node, on_same_line, rule, token};
 use super::mode::Mode;
+use super::recovery::recovering;
 use crate::ast::{Expr, ExprKind, Literal, Span};
 use crate::lexer::{Keyword, Punctuation::*, Token, TokenKind};
 
@@ -16,8 +17,9 @@ pub fn file<'s>() -> impl Rule<'s, Vec<Expr>> {
         let mut statements = Vec::new();
         while !input.upcoming().is_end_of_input() {
             input.progress().closed_blocks.clear();
-            match input.parse(line()) {
-                Ok(line) if !input.has_failed() => statements.extend(line),
+            match input.parse(recovering(line())) {
+                Ok(_) if !input.progress().errors.is_empty() => {}
+                Ok(line) if !input.has_failed() => statements.extend(line.into_iter().flatten()),
                 _ => break,
             }
         }
@@ -75,10 +77,10 @@ pub fn statements<'s>(item: impl Rule<'s, Expr>) -> impl Rule<'s, Vec<Expr>> {
     let semicolons = token(Semicolon).repeated();
     let terminator = before(|next| Mode::STATEMENT.ends_at(next)).or(rule(unfinished_statement));
     let terminated = before(|next| !Mode::STATEMENT.is_closer(next))
-        .ignore_then(item)
-        .then_ignore(terminator)
+        .ignore_then(recovering(item.then_ignore(terminator)))
         .then_ignore(semicolons);
-    semicolons.ignore_then(terminated.repeated().collect())
+    let items = terminated.repeated().collect::<Vec<_>>();
+    semicolons.ignore_then(items).map(|items| items.into_iter().flatten().collect())
 }
 
 /// A `Block` of `item`.

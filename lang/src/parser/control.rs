@@ -25,7 +25,7 @@ pub fn keyword_form(input: &mut Stream, mode: Mode) -> Option<Form> {
     Some(match &first.kind {
         TokenKind::Keyword(keyword) => match keyword {
             Begin if !mode.index => |input, _| input.parse(begin()),
-            Quote => |input, _| input.parse(quote()),
+            Quote => |input, _| unsupported(input, "quoting with `quote`", quote()),
             If => |input, _| input.parse(conditional()),
             While => |input, _| input.parse(while_loop()),
             For => |input, _| input.parse(for_loop()),
@@ -35,7 +35,9 @@ pub fn keyword_form(input: &mut Stream, mode: Mode) -> Option<Form> {
             Break | Continue => |input, mode| input.parse(jump(mode)),
             Const | Global | Local => definitions::declaration,
             Function => |input, _| input.parse(definitions::function()),
-            Macro => |input, _| input.parse(definitions::macro_definition()),
+            Macro => {
+                |input, _| unsupported(input, "a macro definition", definitions::macro_definition())
+            }
             Struct => |input, _| input.parse(definitions::structure()),
             Module | Baremodule => |input, _| input.parse(definitions::module()),
             Using | Import => imports::import,
@@ -47,7 +49,7 @@ pub fn keyword_form(input: &mut Stream, mode: Mode) -> Option<Form> {
             "mutable" if second.is(Struct) => |input, _| input.parse(definitions::structure()),
             "abstract" if second.is("type") => |input, _| input.parse(definitions::abstract_type()),
             "primitive" if second.is("type") => {
-                |input, _| input.parse(definitions::primitive_type())
+                |input, _| unsupported(input, "a `primitive type`", definitions::primitive_type())
             }
             _ => return None,
         },
@@ -59,9 +61,19 @@ fn begin<'s>() -> impl Rule<'s, ExprKind> {
     closed(token(Begin).ignore_then(block_of(documented(Mode::STATEMENT)))).map(|body| body.kind)
 }
 
-fn quote<'s>() -> impl Rule<'s, ExprKind> {
-    closed(token(Quote).then(block_of(documented(Mode::STATEMENT))))
-        .map(|_| ExprKind::Unsupported("quoting with `quote`"))
+fn quote<'s>() -> impl Rule<'s, ()> {
+    closed(token(Quote).then(block_of(documented(Mode::STATEMENT)))).ignored()
+}
+
+/// Reads `form` only to find its end.
+fn unsupported<'s>(
+    input: &mut Stream<'s, '_>,
+    feature: &'static str,
+    form: impl Rule<'s, ()>,
+) -> Outcome<ExprKind> {
+    let keyword = input.upcoming().span;
+    input.refusing(feature, keyword, |input| input.parse(form))?;
+    Ok(ExprKind::Unsupported(feature))
 }
 
 /// A condition and the block that it guards.

@@ -11,6 +11,7 @@ use super::mode::Mode;
 use super::operands::{primary, where_clauses};
 use super::suffixes::suffixes;
 use crate::ast::{Expr, ExprKind};
+use crate::diagnostic::Diagnostic;
 use crate::lexer::operators::Precedence;
 use crate::lexer::{Keyword::*, Punctuation::*};
 
@@ -18,9 +19,8 @@ pub fn function<'s>() -> impl Rule<'s, ExprKind> {
     closed(token(Function).ignore_then(rule(function_parts)))
 }
 
-pub fn macro_definition<'s>() -> impl Rule<'s, ExprKind> {
-    closed(token(Macro).then(rule(function_parts)))
-        .map(|_| ExprKind::Unsupported("a macro definition"))
+pub fn macro_definition<'s>() -> impl Rule<'s, ()> {
+    closed(token(Macro).then(rule(function_parts))).ignored()
 }
 
 fn function_parts(input: &mut Stream) -> Outcome<ExprKind> {
@@ -94,15 +94,19 @@ pub fn abstract_type<'s>() -> impl Rule<'s, ExprKind> {
         .map(ExprKind::AbstractType)
 }
 
-pub fn primitive_type<'s>() -> impl Rule<'s, ExprKind> {
+pub fn primitive_type<'s>() -> impl Rule<'s, ()> {
     let part = operation(Mode::STATEMENT.in_macro_arguments(), Precedence::Conditional);
     closed(group((token("primitive"), token("type"), part, part, token(Semicolon).repeated())))
-        .map(|_| ExprKind::Unsupported("a `primitive type`"))
+        .ignored()
 }
 
 pub fn module<'s>() -> impl Rule<'s, ExprKind> {
     let bare = token(Module).to(false).or(token(Baremodule).to(true));
-    let name = token_with(|token| token.name().cloned()).required("the name of the module");
+    let other_name = rule(|input| match input.upcoming() {
+        next if Mode::STATEMENT.ends_at(next) => input.expected("the name of the module"),
+        next => input.fail(Diagnostic::unsupported("a module name that is no word", next.span)),
+    });
+    let name = token_with(|token| token.name().cloned()).or(other_name);
     closed(group((bare, name, statements(module_item()))))
         .map(|(bare, name, body)| ExprKind::Module { bare, name, body })
 }

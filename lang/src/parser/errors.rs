@@ -1,6 +1,8 @@
-//! The wording of syntax errors, and guesses at what was meant.
+//! The wording of syntax errors.
 
+use super::habits;
 use super::input::{Lookahead, Outcome, Stream};
+use super::recovery::indentation;
 use crate::ast::Span;
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Keyword, Punctuation, Token, TokenKind};
@@ -14,34 +16,16 @@ fn describe(token: &Token, source: &str) -> String {
     }
 }
 
-/// The error for finding `found`, and not `what`, after `previous`.
-pub fn expected(what: &str, previous: &Token, found: &Token, source: &str) -> Diagnostic {
+/// The error for finding the next token, and not `what`.
+pub fn expected<'s>(input: &mut (impl Lookahead<'s> + ?Sized), what: &str) -> Diagnostic {
+    let (previous, found, source) = (input.previous(), input.upcoming(), input.source());
     let message = format!("expected {what}, found {}", describe(found, source));
     let incomplete = found.is_end_of_input();
     let span = if incomplete { previous.span } else { found.span };
-    let hint = guess(previous, found).map(String::from);
-    Diagnostic { incomplete, hint, ..Diagnostic::parse(message, span) }
+    Diagnostic { incomplete, hint: habits::guess(input), ..Diagnostic::parse(message, span) }
 }
 
-/// Advice for the habits of other languages.
-fn guess(previous: &Token, found: &Token) -> Option<&'static str> {
-    let either = |word: &str| previous.is(word) || found.is(word);
-    Some(if ["elif", "elsif"].into_iter().any(|word| previous.is(word)) {
-        "a further branch is written `elseif`"
-    } else if ["def", "fn", "func"].into_iter().any(|word| previous.is(word)) {
-        "a function is defined with `function`"
-    } else if ["and", "or", "not"].into_iter().any(either) {
-        "the logical operators are `&&`, `||` and `!`"
-    } else if previous.is("++") {
-        "to increment, write `x += 1`"
-    } else if found.is("//") || previous.is("//") {
-        "a comment begins with `#`"
-    } else {
-        return None;
-    })
-}
-
-/// Ends the parse because a statement goes on where it should end.
+/// Ends the statement because a statement goes on where it should end.
 #[cold]
 pub fn unfinished_statement<T>(input: &mut Stream) -> Outcome<T> {
     use Punctuation::*;
@@ -59,7 +43,7 @@ pub fn unfinished_statement<T>(input: &mut Stream) -> Outcome<T> {
     }
 }
 
-/// Ends the parse because the bracket `opener` is not closed where `what` should come.
+/// Ends the statement because the bracket `opener` is not closed where `what` should come.
 #[cold]
 pub fn unclosed_bracket<T>(input: &mut Stream, opener: &Token, what: &str) -> Outcome<T> {
     let (bracket, found) = (input.spelling(opener), input.upcoming());
@@ -67,13 +51,12 @@ pub fn unclosed_bracket<T>(input: &mut Stream, opener: &Token, what: &str) -> Ou
         let message = format!("this `{bracket}` is never closed");
         Diagnostic { incomplete: true, ..Diagnostic::parse(message, opener.span) }
     } else {
-        expected(what, input.previous(), found, input.source())
-            .with_label(format!("this `{bracket}` is still open"), opener.span)
+        expected(input, what).with_label(format!("this `{bracket}` is still open"), opener.span)
     };
     input.fail(error)
 }
 
-/// Ends the parse because the block that `opener` begins has no `end`.
+/// Ends the statement because the block that `opener` begins has no `end`.
 #[cold]
 pub fn unclosed_block<T>(input: &mut Stream, opener: &Token) -> Outcome<T> {
     if input.has_failed() {
@@ -81,7 +64,7 @@ pub fn unclosed_block<T>(input: &mut Stream, opener: &Token) -> Outcome<T> {
     }
     let (keyword, found, source) = (input.spelling(opener), input.upcoming(), input.source());
     if !found.is_end_of_input() {
-        let error = expected("`end`", input.previous(), found, source);
+        let error = expected(input, "`end`");
         return input
             .fail(error.with_label(format!("this `{keyword}` is still open"), opener.span));
     }
@@ -98,16 +81,10 @@ pub fn unclosed_block<T>(input: &mut Stream, opener: &Token) -> Outcome<T> {
     input.fail(error)
 }
 
-/// The width of the white space that begins the line of `span`.
-fn indentation(source: &str, span: Span) -> usize {
-    let before = &source[..span.start as usize];
-    let line = before.rsplit('\n').next().unwrap_or(before);
-    line.len() - line.trim_start().len()
-}
-
-/// Ends the parse with a message about `span` and some advice.
+/// Ends the statement with a message about `span` and some advice.
 #[cold]
 #[inline(never)]
 pub fn advise<T>(input: &mut Stream, message: &str, hint: &str, span: Span) -> Outcome<T> {
+    let hint = habits::guess(input).unwrap_or_else(|| hint.into());
     input.fail(Diagnostic::parse(message, span).with_hint(hint))
 }

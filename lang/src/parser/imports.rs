@@ -22,7 +22,14 @@ fn listed_name<'s>() -> impl Rule<'s, Name> {
     let of_macro =
         token(At).ignore_then(rule(macro_name)).map(|name| Name::new(&format!("@{name}")));
     let quoted = token(":").then(before(|next| !next.spaced)).ignore_then(enclosed.or(plain));
-    choice((quoted, plain, enclosed, of_macro)).required("a name")
+    let reserved = rule(|input| match input.upcoming() {
+        next @ Token { kind: TokenKind::Keyword(_), .. } if !Mode::STATEMENT.is_closer(next) => {
+            input.advance();
+            Ok(Name::new(input.spelling(next)))
+        }
+        _ => Err(Default::default()),
+    });
+    choice((quoted, plain, enclosed, of_macro, reserved)).required("a name")
 }
 
 /// `..A.B as C`

@@ -2,13 +2,14 @@
 //!
 //! Chumsky has no cut: after a failure it tries the next alternative. Here a rule that finds a
 //! mistake records it in the parser's state, and from then on the stream seems to be at its end, so
-//! every enclosing rule gives up at once. Chumsky's own error carries nothing and costs nothing.
+//! the rules of that statement give up at once. Chumsky's own error carries nothing and costs nothing.
 
 use chumsky::error::EmptyErr;
 use chumsky::input::InputRef;
 use chumsky::prelude::*;
 
 use super::errors;
+use super::recovery::Mistake;
 use crate::ast::{Expr, ExprKind, Span};
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Pattern, Token, TokenKind};
@@ -38,8 +39,13 @@ impl<'s, T, P: Parser<'s, &'s [Token], T, Extra<'s>> + Copy> Rule<'s, T> for P {
 /// What one parse has found out so far.
 pub struct Progress<'s> {
     source: &'s str,
-    tokens: &'s [Token],
-    error: Option<Diagnostic>,
+    pub tokens: &'s [Token],
+    /// The mistake that is ending the present statement.
+    pub mistake: Option<Mistake>,
+    /// Those that have been passed over.
+    pub errors: Vec<Diagnostic>,
+    /// The refusal of the outermost construct around this place that is outside the subset.
+    refusal: Option<Box<Diagnostic>>,
     nesting: u32,
     /// A bound on the depth of the deepest node in the expression that is being read.
     depth: u32,
@@ -49,11 +55,16 @@ pub struct Progress<'s> {
 
 impl<'s> Progress<'s> {
     pub fn new(source: &'s str, tokens: &'s [Token]) -> Progress<'s> {
-        Progress { source, tokens, error: None, nesting: 0, depth: 0, closed_blocks: Vec::new() }
+        let (mistake, errors, refusal, closed_blocks) = Default::default();
+        Progress { source, tokens, mistake, errors, refusal, nesting: 0, depth: 0, closed_blocks }
     }
 
-    pub fn into_error(self) -> Option<Diagnostic> {
-        self.error
+    /// What is left open at the end is reported only if no other mistake can be the cause.
+    pub fn into_errors(mut self) -> Vec<Diagnostic> {
+        if self.errors.is_empty() {
+            self.errors.extend(self.mistake.map(|mistake| mistake.error));
+        }
+        self.errors
     }
 }
 
@@ -76,7 +87,7 @@ pub trait Lookahead<'s> {
     }
 
     fn has_failed(&mut self) -> bool {
-        self.progress().error.is_some()
+        self.progress().mistake.is_some()
     }
 
     /// The token that comes `distance` after the next one.
@@ -114,30 +125,50 @@ pub trait Lookahead<'s> {
         Expr::new(kind, self.span_from_token(first))
     }
 
-    /// Ends the parse. If the next token is one that the lexer could not read, that is the error.
+    /// Ends the statement. If the next token is one that the lexer could not read, that is the error.
     #[cold]
     fn fail<T>(&mut self, error: Diagnostic) -> Outcome<T> {
         let error = match &self.upcoming().kind {
             TokenKind::Invalid(unreadable) => (**unreadable).clone(),
             _ => error,
         };
-        self.progress().error.get_or_insert(error);
+        let refusal = self.progress().refusal.as_deref().filter(|_| !error.incomplete);
+        let error = refusal.cloned().unwrap_or(error);
+        let position = self.position().min(self.progress().tokens.len() - 1);
+        self.progress().mistake.get_or_insert(Mistake { error, position });
         Err(EmptyErr::default())
     }
 
-    /// Ends the parse with a message about `span`.
+    /// Ends the statement with a message about `span`.
     #[cold]
     #[inline(never)]
     fn reject<T>(&mut self, message: &str, span: Span) -> Outcome<T> {
         self.fail(Diagnostic::parse(message, span))
     }
 
-    /// Ends the parse because the next token is not `what`.
+    /// Ends the statement because the next token is not `what`.
     #[cold]
     #[inline(never)]
     fn expected<T>(&mut self, what: &str) -> Outcome<T> {
-        let error = errors::expected(what, self.previous(), self.upcoming(), self.source());
+        let error = errors::expected(self, what);
         self.fail(error)
+    }
+
+    /// Runs `inner` on a construct that will be refused. Quoted code and the arguments of a macro
+    /// have forms of their own, so the refusal stands for any mistake in it.
+    fn refusing<T>(
+        &mut self,
+        feature: &str,
+        span: Span,
+        inner: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let is_outermost = self.progress().refusal.is_none();
+        self.progress()
+            .refusal
+            .get_or_insert_with(|| Diagnostic::unsupported(feature, span).into());
+        let outcome = inner(self);
+        self.progress().refusal.take_if(|_| is_outermost);
+        outcome
     }
 
     /// Runs `inner` one level of nesting down.
@@ -165,7 +196,7 @@ pub trait Lookahead<'s> {
     #[cold]
     #[inline(never)]
     fn too_deep<T>(&mut self, what: &str, limit: u32) -> Outcome<T> {
-        let message = format!("{what} more than {limit} levels deep");
+        let message = format!("{what} is limited to {limit} levels");
         let error = Diagnostic::refusal(message, self.upcoming().span);
         self.fail(error.with_hint("give some of the parts names of their own"))
     }

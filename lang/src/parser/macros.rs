@@ -39,7 +39,13 @@ pub fn macro_call(
         input.advance();
         name = macro_name(input)?;
     }
-    let arguments = input.nested(|input| macro_arguments(input, mode, &name))?;
+    let read = |input: &mut Stream| input.nested(|input| macro_arguments(input, mode, &name));
+    let arguments = if name == "__dot__" || crate::macro_names().any(|known| name == known) {
+        read(input)
+    } else {
+        let span = input.span_from_token(at);
+        input.refusing(&format!("the macro `@{name}`"), span, read)
+    }?;
     Ok(ExprKind::MacroCall(Box::new(MacroCall { qualifier, name, arguments })))
 }
 

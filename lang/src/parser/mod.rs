@@ -1,7 +1,7 @@
 //! Julia's grammar, as chumsky parsers over tokens.
 //!
 //! The grammar never backtracks: a few tokens of lookahead choose a rule, and a rule that has taken
-//! a token either succeeds or ends the parse (see [`input`]). That keeps the time linear. What white
+//! a token either succeeds or ends the statement (see [`input`]). That keeps the time linear. What white
 //! space means depends on the enclosing construct, which each rule is told by a [`mode::Mode`].
 //!
 //! Rules refer to one another through plain functions wrapped in `custom`, not through `recursive`.
@@ -15,12 +15,14 @@ mod control;
 mod definitions;
 mod errors;
 mod expressions;
+mod habits;
 mod imports;
 mod input;
 mod lists;
 mod macros;
 mod mode;
 mod operands;
+mod recovery;
 mod suffixes;
 
 use chumsky::prelude::*;
@@ -31,16 +33,18 @@ use crate::ast::{Expr, Span};
 use crate::diagnostic::Diagnostic;
 use crate::lexer::{Punctuation, tokenize};
 
-/// A span holds 32-bit offsets.
-const MAX_SOURCE_BYTES: usize = u32::MAX as usize;
+/// The longest source text. Its tokens and trees can take a hundred times as much memory.
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 
 /// A source text, as far as it could be read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parsed {
     /// The top-level statements. With an error, those on the lines before it, which Julia runs.
     pub statements: Vec<Expr>,
-    /// The first syntax error, where parsing stops.
+    /// The first syntax error.
     pub error: Option<Diagnostic>,
+    /// Some of those that follow it.
+    pub later_errors: Vec<Diagnostic>,
     /// Whether the last token is `;`, which tells a REPL not to show the value.
     pub ends_with_semicolon: bool,
 }
@@ -55,16 +59,19 @@ impl Parsed {
 /// Parses a whole file, or whatever was typed at a prompt.
 pub fn parse(source: &str) -> Parsed {
     if source.len() > MAX_SOURCE_BYTES {
-        let error = Diagnostic::refusal("a source text of 4 GiB or more", Span::default());
+        let message = format!("a source text is limited to {} MiB", MAX_SOURCE_BYTES >> 20);
+        let error = Diagnostic::refusal(message, Span::default());
         return Parsed { error: Some(error), ..Parsed::default() };
     }
     let tokens = tokenize(source);
     let mut progress = extra::SimpleState(Progress::new(source, &tokens));
     let statements = blocks::file().lazy().parse_with_state(&tokens, &mut progress).into_output();
     let last = tokens.iter().nth_back(1);
+    let mut errors = progress.0.into_errors().into_iter();
     Parsed {
         statements: statements.unwrap_or_default(),
-        error: progress.0.into_error(),
+        error: errors.next(),
+        later_errors: errors.collect(),
         ends_with_semicolon: last.is_some_and(|token| token.is(Punctuation::Semicolon)),
     }
 }

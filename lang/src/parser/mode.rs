@@ -55,7 +55,8 @@ impl Mode {
         use {Keyword::*, Punctuation::*};
         match token.kind {
             TokenKind::Keyword(End) => !self.index,
-            TokenKind::Keyword(Else | Elseif | Catch | Finally) | TokenKind::End => true,
+            TokenKind::Keyword(keyword) => keyword.is_closer(),
+            TokenKind::End => true,
             TokenKind::Punctuation(punctuation) => matches!(
                 punctuation,
                 Comma | Semicolon | CloseParenthesis | CloseBracket | CloseBrace

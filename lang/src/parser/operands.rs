@@ -104,7 +104,7 @@ fn after_operator(input: &mut Stream, mode: Mode, operator: &Operator) -> Outcom
     if let Some(number) = signed_number(input) {
         return power_of(input, mode, first, number);
     }
-    let is_value = mode.ends_at(next) || next.is("=");
+    let is_value = mode.ends_at(next) || next.operator().is_some_and(|after| after.name == "=");
     let is_bound = first.is("<:") || first.is(">:");
     if operator.is_syntactic() || is_value || next.is_attached(OpenBrace) {
         return power(input, mode);

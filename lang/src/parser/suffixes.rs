@@ -13,6 +13,7 @@ use super::macros::{macro_call, prefixed_string};
 use super::mode::Mode;
 use super::operands::is_number;
 use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Notation};
+use crate::diagnostic::Diagnostic;
 use crate::lexer::operators::Precedence;
 use crate::lexer::{Keyword, Punctuation::*, Token, TokenKind};
 
@@ -43,9 +44,7 @@ pub fn suffixes(input: &mut Stream, mode: Mode, first: &Token, mut base: Expr) -
 #[cold]
 fn misplaced_space<T>(input: &mut Stream, next: &Token) -> Outcome<T> {
     let message = format!("a space cannot precede this `{}`", input.spelling(next));
-    let hint = if input.previous().is("elif") {
-        "a further branch is written `elseif`"
-    } else if next.starts_line() {
+    let hint = if next.starts_line() {
         "a comma or a closing bracket may be missing on the line before"
     } else {
         "remove the space, or separate the two expressions"
@@ -154,7 +153,8 @@ fn after_dot(input: &mut Stream, mode: Mode, base: Expr) -> Outcome<ExprKind> {
             atom(input, mode)?;
             return Ok(ExprKind::Unsupported(COMPUTED_FIELD));
         }
-        _ => return input.expected("a name after the dot"),
+        _ if mode.is_closer(next) => return input.expected("a name after the dot"),
+        _ => return input.fail(Diagnostic::unsupported(COMPUTED_FIELD, next.span)),
     };
     Ok(ExprKind::Field(Box::new(base), field))
 }

@@ -101,10 +101,13 @@ fn garbled_input_is_printed_or_reported() {
             source.extend(&characters[start..=start + below(characters.len() - start)]);
         }
         let parsed = parse(&source);
+        let styled = philia_lang::highlight::styles(&source);
+        assert!(styled.iter().all(|(span, _)| source.get(span.range()).is_some()), "{source}");
+        assert!(styled.is_sorted_by(|(a, _), (b, _)| a.end <= b.start), "{source}");
         for statement in &parsed.statements {
             assert!(!statement.display_in("f.jl", &source).to_string().is_empty(), "{source}");
         }
-        if let Some(error) = &parsed.error {
+        for error in parsed.error.iter().chain(&parsed.later_errors) {
             assert!(render(error, "f.jl", &source, false).contains("f.jl:"), "{source}");
         }
     }

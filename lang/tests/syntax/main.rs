@@ -130,3 +130,19 @@ fn what_is_outside_the_subset_is_named() {
         assert!(matches!(kind, ExprKind::Unsupported(name) if name.contains(word)), "{kind:?}");
     }
 }
+
+#[test]
+fn forms_that_only_macros_use_are_refused_and_not_called_mistakes() {
+    for source in [
+        "@m(a; b; c)",
+        "@m T{a; b}",
+        ":(f(a; b; c))",
+        ":($ a)",
+        "quote module $name end end",
+        "macro m() try catch $e end end",
+        "a.[1]",
+    ] {
+        let error = parse(source).error.expect(source);
+        assert!(error.to_string().starts_with("unsupported: "), "{source}: {error}");
+    }
+}

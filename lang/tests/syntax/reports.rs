@@ -36,6 +36,30 @@ fn mistakes_are_located_and_explained() {
     }
 }
 
+/// The line of each error.
+fn error_lines(source: &str) -> Vec<u32> {
+    let parsed = parse(source);
+    let errors = parsed.error.iter().chain(&parsed.later_errors);
+    errors.map(|error| position(source, error.span.start).line).collect()
+}
+
+#[test]
+fn each_mistake_is_reported_once() {
+    for (source, lines) in [
+        ("a = 1 2\nb = 2\nc = )\nd = 'no'", &[1, 3, 4][..]),
+        ("function f()\n  x = y ** 2\n  z = [1, 2)\n  z\nend\nf() f()", &[2, 3, 6]),
+        ("if a\n  b\nelse if c\n  d\nend\nx y", &[3, 6]),
+        ("function f()\n  if a\n  else if c\n  end\n  end\nend\nf()", &[3]),
+        ("def f(x):\n  if x:\n    return 1\nprint 1", &[1, 4]),
+        ("for i in v\n  f(1,\n    2\n  g(3)\nend\n\"$5\" * \"$\"\n\"$\"", &[4, 6, 7]),
+        ("f(\"open)\ng(\"a b\")\nh(\"c d\")", &[2]),
+        ("x y\nfunction f()", &[1]),
+    ] {
+        assert_eq!(error_lines(source), lines, "{source}");
+    }
+    assert_eq!(error_lines(&"x y\n".repeat(100_000)), Vec::from_iter(1..=10));
+}
+
 #[test]
 fn any_span_can_be_drawn() {
     for source in ["", "\n", "αβ\r\n\tγ😀\n\n", "\u{feff}x", "a\rb\u{2028}c\x0cd"] {
