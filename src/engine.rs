@@ -72,6 +72,7 @@ impl Builder {
                     .into_iter()
                     .for_each(|output| philia_stdlib::set_output(&runtime, output));
                 runtime.register(statements::NATIVES);
+                runtime.register(crate::methods::NATIVES);
                 statements::define_include(&runtime, Module::MAIN);
                 Box::new(runtime)
             });
@@ -132,12 +133,14 @@ impl Engine {
 
     /// Runs a file of UTF-8 text.
     pub fn run_file(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let unreadable =
-            |error| Error::plain(ErrorKind::Io, format!("cannot read {}: {error}", path.display()));
-        let source = std::fs::read_to_string(path).map_err(unreadable)?;
-        let name = std::path::absolute(path).map_err(unreadable)?;
-        self.run_then(&name.to_string_lossy(), &source, |_, _| Ok(()))
+        let (name, source) = crate::sources::read_file(path.as_ref())?;
+        self.run_then(&name, &source, |_, _| Ok(()))
+    }
+
+    pub(crate) fn runtime(&self) -> Result<&Runtime, Error> {
+        let denied =
+            |error| Error::plain(ErrorKind::Io, format!("cannot start the engine: {error}"));
+        self.runtime.as_deref().map_err(denied)
     }
 
     /// Whatever was printed is written out, however the run ends.

@@ -7,9 +7,17 @@
 //! # Ok::<(), philia::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+mod check;
 mod engine;
 mod error;
 mod ircode;
+mod methods;
+mod outlines;
+mod report;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod session;
 mod sources;
 mod statements;
 

@@ -39,16 +39,25 @@ struct Progress {
 }
 
 enum Stop {
-    Rejected(Diagnostic),
+    Rejected(Vec<Diagnostic>),
     /// With the offset of the statement.
     Failed(Failure, u32),
 }
 
 /// Gives the last statement's value.
 pub(crate) fn run_source(runtime: &Runtime, name: &str, text: &str) -> Result<Root, Error> {
-    let runner = Runner::new(runtime, name, text);
+    run_source_as(runtime, name, text, Mode::Script)
+}
+
+pub(crate) fn run_source_as(
+    runtime: &Runtime,
+    name: &str,
+    text: &str,
+    mode: Mode,
+) -> Result<Root, Error> {
+    let runner = Runner { mode, ..Runner::new(runtime, name, text) };
     runner.run(Module::MAIN).map_err(|stop| match stop {
-        Stop::Rejected(diagnostic) => Error::in_source(diagnostic, &runner.source),
+        Stop::Rejected(errors) => Error::in_source(errors, &runner.source),
         Stop::Failed(failure, _) => {
             let rejection = runtime.state::<Progress>().rejection.take();
             rejection.unwrap_or_else(|| Error::from_failure(runtime, failure))
@@ -58,13 +67,13 @@ pub(crate) fn run_source(runtime: &Runtime, name: &str, text: &str) -> Result<Ro
 
 fn include_text(call: &Call) -> Result<Reply, Thrown> {
     let (runtime, name) = (call.runtime(), String::from_utf8_lossy(call.string(1)));
-    let text = str::from_utf8(call.string(2))
-        .map_err(|_| call.error(&format!("{name} is not UTF-8 text")))?;
+    let text =
+        crate::sources::as_text(call.string(2), &name).map_err(|message| call.error(&message))?;
     let runner = Runner::new(runtime, &name, text);
     match runner.run(call.module(0)) {
         Ok(value) => Ok(call.reply(&value)),
-        Err(Stop::Rejected(diagnostic)) => {
-            call.state::<Progress>().rejection = Some(Error::in_source(diagnostic, &runner.source));
+        Err(Stop::Rejected(errors)) => {
+            call.state::<Progress>().rejection = Some(Error::in_source(errors, &runner.source));
             Err(call.exit(1))
         }
         Err(Stop::Failed(mut failure, offset)) => {
@@ -94,14 +103,15 @@ pub(crate) fn define_include(runtime: &Runtime, module: Module) {
     runtime.defer(module, runtime.store().symbol("include"), definition.expect("it is valid").code);
 }
 
-struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     runtime: &'a Runtime,
-    source: Arc<Source>,
+    pub source: Arc<Source>,
+    mode: Mode,
 }
 
 impl<'a> Runner<'a> {
-    fn new(runtime: &'a Runtime, name: &str, text: &str) -> Self {
-        Runner { runtime, source: runtime.state::<Sources>().add(name, text) }
+    pub fn new(runtime: &'a Runtime, name: &str, text: &str) -> Self {
+        Runner { runtime, source: runtime.state::<Sources>().add(name, text), mode: Mode::Script }
     }
 
     /// As in Julia, the statements before a syntax error run.
@@ -111,8 +121,9 @@ impl<'a> Runner<'a> {
             self.runtime.state::<Progress>().running.push(self.source.name.clone());
             let outcome = self.statements(&parsed.statements, module);
             self.runtime.state::<Progress>().running.pop();
+            let errors: Vec<_> = parsed.error.into_iter().chain(parsed.later_errors).collect();
             outcome.and_then(|value| {
-                parsed.error.map_or(Ok(value), |error| Err(Stop::Rejected(error)))
+                if errors.is_empty() { Ok(value) } else { Err(Stop::Rejected(errors)) }
             })
         })
     }
@@ -124,6 +135,8 @@ impl<'a> Runner<'a> {
 
     fn statement(&self, statement: &Expr, module: Module) -> Result<Root, Stop> {
         let runtime = self.runtime;
+        #[cfg(feature = "cli")]
+        crate::session::help::note(runtime, statement, &self.source.text);
         match classify(statement) {
             TopLevel::Sequence(statements) => self.statements(statements, module),
             TopLevel::Module { name, body } => {
@@ -139,11 +152,14 @@ impl<'a> Runner<'a> {
             }
             TopLevel::Code => {
                 let Lowered { code, hidden, warnings } =
-                    self.lower(statement, module).map_err(Stop::Rejected)?;
+                    self.lower(statement, module).map_err(|error| Stop::Rejected(vec![error]))?;
                 for warning in warnings {
                     let place =
                         runtime.state::<Sources>().place(self.source.file, warning.span.start);
-                    philia_stdlib::warn(runtime, &format!("{} ({place})", warning.message));
+                    let hint =
+                        warning.hint.map(|hint| format!("\nHelp: {hint}")).unwrap_or_default();
+                    let text = format!("{} ({place}){hint}", warning.message);
+                    philia_stdlib::warn(runtime, &report::visible(&text));
                 }
                 hidden.into_iter().for_each(|(name, code)| runtime.defer(module, name, code));
                 runtime.run(code).map_err(|failure| Stop::Failed(failure, statement.span.start))
@@ -151,7 +167,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn lower(&self, statement: &Expr, module: Module) -> Result<Lowered, Diagnostic> {
+    pub fn lower(&self, statement: &Expr, module: Module) -> Result<Lowered, Diagnostic> {
         let next_hidden = Cell::new(self.runtime.state::<Progress>().next_hidden);
         let context = Context {
             store: self.runtime.store(),
@@ -159,7 +175,7 @@ impl<'a> Runner<'a> {
             file: self.source.file,
             file_name: &self.source.name,
             source: &self.source.text,
-            mode: Mode::Script,
+            mode: self.mode,
             is_global: &|name| self.runtime.has_variable(module, name),
             next_hidden: &next_hidden,
         };

@@ -92,7 +92,8 @@ impl Interpreter<'_> {
             match outcome {
                 Ok(result) => self.runtime.frames.borrow_mut()[self.base + value.index()] = result,
                 Err(thrown) => {
-                    let frame = Frame { function: self.code.name, location: statement.location };
+                    let frame =
+                        Frame { function: self.code.name, location: statement.location, count: 1 };
                     self.runtime.trace(Place::Interpreted(frame));
                     return match data.terminator {
                         Terminator::Catch { handler, .. }

@@ -22,7 +22,8 @@ pub struct Documentation {
     pub text: String,
 }
 
-fn signature_of(definition: &Expr) -> Option<&Expr> {
+/// The signature, if this defines a method.
+pub fn signature_of(definition: &Expr) -> Option<&Expr> {
     match &definition.kind {
         ExprKind::Function { signature, .. } | ExprKind::Lambda(signature, _) => Some(signature),
         ExprKind::Assign(signature, _) => is_signature(signature).then_some(signature),

@@ -1,58 +1,104 @@
 //! The command line.
 
 mod options;
+mod repl;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::ArgMatches;
-use philia::{Error, ErrorKind};
+use philia::session::{Screen, Session, read_input};
+use philia::{Engine, Error, ErrorKind};
 
 use crate::options::{choice, command, engine, snippets};
 
-fn report(options: &ArgMatches, error: &Error) -> ExitCode {
-    if let ErrorKind::Exit(status) = error.kind() {
-        return ExitCode::from(status as u8);
-    }
-    let color = match choice(options, "color") {
+fn has_color(options: &ArgMatches, stream: impl IsTerminal) -> bool {
+    let is_set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    match choice(options, "color") {
         "auto" => {
-            io::stderr().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+            stream.is_terminal()
+                && is_set("NO_COLOR").is_none()
+                && is_set("TERM").is_none_or(|kind| kind != "dumb")
         }
         wish => wish == "yes",
-    };
+    }
+}
+
+/// Writes the report of an error, unless the program asks to exit; then it gives the status.
+fn report(error: &Error, color: bool) -> Option<ExitCode> {
+    if let ErrorKind::Exit(status) = error.kind() {
+        return Some(ExitCode::from(status as u8));
+    }
     _ = io::stderr().write_all(error.render(color).as_bytes());
-    ExitCode::FAILURE
+    None
+}
+
+/// Runs what the options name. `file` is `-` for standard input.
+fn run(
+    engine: &mut Engine,
+    options: &ArgMatches,
+    file: Option<&str>,
+    arguments: &[String],
+) -> Result<(), Error> {
+    let mut loads = options.get_many::<String>("load").into_iter().flatten();
+    loads.try_for_each(|path| engine.run_file(path))?;
+    match file {
+        Some("-") => engine.run(&read_input(io::stdin())?),
+        Some(file) if file.ends_with(".ir") => engine.run_ir_file(file, arguments),
+        Some(file) => engine.run_file(file),
+        None => snippets(options).iter().try_for_each(|&(prints, code)| match prints {
+            true => engine.run_and_show(code),
+            false => engine.run(code),
+        }),
+    }
+}
+
+/// Each file gets an engine of its own.
+fn check(options: &ArgMatches, files: &[String], color: bool) -> ExitCode {
+    let mut status = ExitCode::SUCCESS;
+    for file in files {
+        let session = Session::new(engine(options, file, Vec::new()));
+        match session.check(Some(file.as_str()).filter(|&file| file != "-"), color) {
+            Ok(warnings) => _ = io::stderr().write_all(warnings.as_bytes()),
+            Err(error) => status = report(&error, color).unwrap_or(ExitCode::FAILURE),
+        }
+    }
+    status
 }
 
 fn main() -> ExitCode {
     let options = command().get_matches();
-    let snippets = snippets(&options);
     let mut arguments: Vec<String> =
         options.get_many("arguments").into_iter().flatten().cloned().collect();
-    let file = (snippets.is_empty() && !arguments.is_empty()).then(|| arguments.remove(0));
-    if snippets.is_empty() && file.is_none() && io::stdin().is_terminal() {
-        _ = command().print_help();
-        return ExitCode::from(2);
+    let error_color = has_color(&options, io::stderr());
+    if options.get_flag("check") {
+        return check(&options, &arguments, error_color);
     }
+    let has_code = !snippets(&options).is_empty();
+    let file = (!has_code && !arguments.is_empty()).then(|| arguments.remove(0));
+    let has_program = has_code || file.is_some();
+    let is_interactive =
+        options.get_flag("interactive") || !has_program && io::stdin().is_terminal();
 
-    let mut engine = engine(&options, file.as_deref().unwrap_or(""), arguments.clone());
-    let outcome = match file.as_deref() {
-        Some(file) if file.ends_with(".ir") => engine.run_ir_file(file, &arguments),
-        Some(file) if file != "-" => engine.run_file(file),
-        _ if snippets.is_empty() => match io::read_to_string(io::stdin()) {
-            Ok(source) => engine.run(&source),
-            Err(error) => {
-                _ = writeln!(io::stderr(), "ERROR: cannot read standard input: {error}");
-                return ExitCode::FAILURE;
-            }
-        },
-        _ => snippets.iter().try_for_each(|&(prints, code)| match prints {
-            true => engine.run_and_show(code),
-            false => engine.run(code),
-        }),
+    let mut session =
+        Session::new(engine(&options, file.as_deref().unwrap_or(""), arguments.clone()));
+    let color = has_color(&options, io::stdout());
+    let screen = Screen { color, error_color, is_interactive, size: None };
+    session.set_screen(screen);
+    if is_interactive {
+        repl::interrupt_on_control_c(session.engine.interrupt_handle());
+    }
+    let file = file.as_deref().or((!has_program && !is_interactive).then_some("-"));
+    let outcome = run(&mut session.engine, &options, file, &arguments);
+    let status = match outcome.map_err(|error| report(&error, error_color)) {
+        Err(Some(status)) => status,
+        _ if is_interactive => {
+            repl::run(&session, screen, !has_program && !options.get_flag("quiet"))
+        }
+        Err(None) => ExitCode::FAILURE,
+        Ok(()) => ExitCode::SUCCESS,
     };
     // The system takes the memory back faster than dropping would.
-    std::mem::forget(engine);
-    outcome.map_or_else(|error| report(&options, &error), |()| ExitCode::SUCCESS)
+    std::mem::forget(session);
+    status
 }

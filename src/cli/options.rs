@@ -17,13 +17,25 @@ pub fn command() -> Command {
     let switch = |name: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue);
     Command::new("philia")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Runs a program in a subset of Julia: a file, -e CODE, or standard input")
+        .about("Runs a program in a subset of Julia: a file, -e CODE, or standard input.\nWith none of them it starts the REPL.")
         .override_usage("philia [OPTIONS] [FILE] [ARGS]...")
         .disable_version_flag(true)
         .args_override_self(true)
         .args([
             code("eval", 'e').help("Run CODE"),
             code("print", 'E').help("Run CODE and print its value"),
+            switch("interactive").short('i').help("Start the REPL after the program has run"),
+            Arg::new("load")
+                .short('L')
+                .long("load")
+                .value_name("FILE")
+                .action(ArgAction::Append)
+                .help("Run FILE first"),
+            switch("quiet").short('q').help("Start the REPL without its greeting"),
+            switch("check")
+                .requires("arguments")
+                .conflicts_with_all(["eval", "print", "interactive", "load"])
+                .help("Run nothing: report what would keep each FILE from running"),
             Arg::new("optimize")
                 .short('O')
                 .long("optimize")
@@ -65,7 +77,7 @@ pub fn command() -> Command {
                 .value_name("WHEN")
                 .value_parser(["auto", "yes", "no"])
                 .default_value("auto")
-                .help("Whether error reports are in colour"),
+                .help("Whether reports and the REPL use colour"),
             Arg::new("version")
                 .short('v')
                 .long("version")

@@ -15,6 +15,7 @@ mod printf;
 mod process;
 #[cfg(feature = "regex")]
 mod regex;
+mod screen;
 mod streams;
 mod unicode;
 mod utf8;
@@ -22,9 +23,10 @@ mod utf8;
 use std::io::{self, Write};
 
 pub use exports::is_julia_export;
-pub use loader::Base;
+pub use loader::{Base, PACKAGES};
 use philia_jit::{Native, Runtime};
 use process::Program;
+pub use screen::{Screen, set_screen};
 use streams::Streams;
 
 const NATIVES: &[&[Native]] = &[
@@ -37,6 +39,7 @@ const NATIVES: &[&[Native]] = &[
     process::NATIVES,
     #[cfg(feature = "regex")]
     regex::NATIVES,
+    screen::NATIVES,
     streams::NATIVES,
     unicode::NATIVES,
     utf8::NATIVES,

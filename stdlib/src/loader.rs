@@ -18,7 +18,7 @@ use crate::image::{self, Binding, Entry};
 const MAX_PARTIAL_METHODS: usize = 10;
 
 /// The modules that `using` finds without a dot.
-const PACKAGES: [&str; 5] = ["LinearAlgebra", "Printf", "Random", "Statistics", "Test"];
+pub const PACKAGES: [&str; 5] = ["LinearAlgebra", "Printf", "Random", "Statistics", "Test"];
 
 /// Base, for [`Runtime::new`].
 pub struct Base {

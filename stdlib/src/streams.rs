@@ -4,6 +4,7 @@
 //! error, a wait for standard input, and the program's end.
 
 use crate::files::{error_number, path_argument, status};
+use crate::screen::Input;
 use crate::utf8::counted_bytes;
 use hashbrown::HashMap;
 use philia_ir::Type;
@@ -59,7 +60,8 @@ const NULL: i64 = -1;
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub(crate) struct Streams {
-    input: Option<BufReader<io::Stdin>>,
+    input: Option<BufReader<Input>>,
+    pub(crate) is_interactive: bool,
     output: BufWriter<Box<dyn Write + Send>>,
     flushes_each_write: bool,
     /// The handle that each standard stream stands for at present.
@@ -73,6 +75,7 @@ impl Default for Streams {
     fn default() -> Self {
         Streams {
             input: None,
+            is_interactive: false,
             output: BufWriter::with_capacity(BUFFER_BYTES, Box::new(io::stdout())),
             flushes_each_write: io::stdout().is_terminal(),
             targets: [STDIN, STDOUT, STDERR],
@@ -102,7 +105,7 @@ impl Streams {
         self.write(STDERR, bytes)
     }
 
-    fn target(&self, handle: i64) -> i64 {
+    pub(crate) fn target(&self, handle: i64) -> i64 {
         *self.targets.get(handle as usize).unwrap_or(&handle)
     }
 
@@ -138,7 +141,8 @@ impl Streams {
     fn reader(&mut self, handle: i64) -> io::Result<Option<&mut dyn BufRead>> {
         let target = self.target(handle);
         if target == STDIN {
-            let input = self.input.get_or_insert_with(|| BufReader::new(io::stdin()));
+            let is_interactive = self.is_interactive;
+            let input = self.input.get_or_insert_with(|| BufReader::new(Input { is_interactive }));
             if input.buffer().is_empty() {
                 self.output.flush()?;
             }
@@ -209,7 +213,11 @@ fn reading<R: Into<Reply>>(
         .and_then(|input| read(input.unwrap_or(&mut io::empty())));
     result.map(R::into).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => call.exit(0),
-        _ => call.error(&format!("read failed: {error}")),
+        _ => call
+            .runtime()
+            .poll()
+            .err()
+            .unwrap_or_else(|| call.error(&format!("read failed: {error}"))),
     })
 }
 

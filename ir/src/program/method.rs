@@ -100,7 +100,7 @@ pub(super) fn callee_of(call: &[Type]) -> Type {
 }
 
 /// The name in whose table stand the methods for callees of this type.
-pub(super) fn owner_of(store: &Store, callee: Type) -> TypeName {
+pub fn owner_of(store: &Store, callee: Type) -> TypeName {
     let bound = |mut ty| loop {
         match store.kind(ty) {
             Kind::Variable { upper, .. } => ty = *upper,

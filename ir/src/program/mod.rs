@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 pub use instance::InstanceData;
 pub(crate) use instance::InstanceKey;
 pub use lookup::{Lookup, MethodMatch, has_method, lookup};
-pub use method::Method;
+pub use method::{Method, owner_of};
 pub use overlay::Overlay;
 
 use crate::constant::{Instance, Module, Symbol};

@@ -29,6 +29,15 @@ impl Store {
         self.print(Const::Type(ty), visible)
     }
 
+    /// Its text inside the `where` of these variables, which then appear without their bounds.
+    pub fn display_within(&self, ty: Type, variables: &[Type]) -> String {
+        let visible = &|module, _| module <= Module::CORE;
+        let mut printer =
+            Printer { store: self, visible, text: String::new(), bound: variables.into() };
+        printer.ty(ty);
+        printer.text
+    }
+
     /// Julia's `repr`. What only the runtime can look into is shown by its number.
     pub fn display_const(&self, constant: Const) -> String {
         self.print(constant, &|module, _| module <= Module::CORE)

@@ -11,8 +11,12 @@ use philia_ir::{Const, InlinedCall, Instance, Location, Symbol, Type};
 use super::value::Value;
 use super::{Root, Runtime};
 
-/// A backtrace keeps this many of its innermost frames.
-const MAX_FRAMES: usize = 512;
+/// A backtrace keeps this many of its innermost frames as they are. Beyond them, a place that has
+/// been seen is only counted.
+const MAX_FRAMES_IN_ORDER: usize = 256;
+
+/// Further places than this are dropped, which bounds the search for one that has been seen.
+const MAX_PLACES: usize = 1024;
 
 /// The sign that an exception or a halt is under way.
 #[derive(Debug)]
@@ -36,11 +40,13 @@ pub enum Cause {
 }
 
 /// A call that was running.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {
     pub function: Symbol,
     pub location: Location,
+    /// How many calls it stands for, in a deep recursion.
+    pub count: u64,
 }
 
 #[derive(Debug)]
@@ -51,7 +57,7 @@ pub struct Failure {
     pub backtrace: Vec<Frame>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     Interpreted(Frame),
     Compiled(Instance, Location),
@@ -61,7 +67,7 @@ pub enum Place {
 pub struct Unwinding {
     /// Set for a cause that passes by every `catch`.
     halt: RefCell<Option<Cause>>,
-    places: RefCell<Vec<Place>>,
+    places: RefCell<Vec<(Place, u64)>>,
     /// The address of the exception that `places` belongs to.
     traced: Cell<usize>,
 }
@@ -107,8 +113,11 @@ impl Runtime {
 
     pub(crate) fn trace(&self, place: Place) {
         let mut places = self.unwinding.places.borrow_mut();
-        if places.len() < MAX_FRAMES {
-            places.push(place);
+        let (length, mut seen) = (places.len(), places.iter_mut().rev());
+        match (length >= MAX_FRAMES_IN_ORDER).then(|| seen.find(|it| it.0 == place)).flatten() {
+            Some((_, count)) => *count += 1,
+            None if length < MAX_PLACES => places.push((place, 1)),
+            None => {}
         }
     }
 
@@ -120,14 +129,16 @@ impl Runtime {
             Cause::Exception(self.root(exception.expect("something was thrown")))
         });
         let mut backtrace = Vec::new();
-        for place in self.unwinding.places.take() {
+        for (place, count) in self.unwinding.places.take() {
             match place {
-                Place::Interpreted(frame) => backtrace.push(frame),
+                Place::Interpreted(frame) => {
+                    backtrace.push(Frame { count: frame.count * count, ..frame })
+                }
                 Place::Compiled(instance, location) => {
                     let code = self.program.instance(instance).optimized_code();
-                    backtrace.extend(
-                        code.into_iter().flat_map(|it| frames_at(it.name, &it.inlined, location)),
-                    );
+                    let frames =
+                        code.into_iter().flat_map(|it| frames_at(it.name, &it.inlined, location));
+                    backtrace.extend(frames.map(|frame| Frame { count, ..frame }));
                 }
             }
         }
@@ -218,7 +229,11 @@ pub(super) fn frames_at(
 ) -> impl Iterator<Item = Frame> {
     let call = move |location: &Location| inlined.get((location.inlined as usize).checked_sub(1)?);
     std::iter::successors(Some(location), move |location| Some(call(location)?.call)).map(
-        move |location| Frame { function: call(&location).map_or(name, |it| it.callee), location },
+        move |location| Frame {
+            function: call(&location).map_or(name, |it| it.callee),
+            location,
+            count: 1,
+        },
     )
 }
 

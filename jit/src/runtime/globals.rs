@@ -152,6 +152,17 @@ impl Runtime {
         self.globals.deferred.borrow_mut().insert((module, name), code);
     }
 
+    /// The names that the module has declared or imported, and those that `using` has brought.
+    pub fn names(&self, module: Module) -> Vec<Symbol> {
+        let is_own = |it: &&Binding| it.name.0 == module && it.state.get() != State::Unbound;
+        let mut names: Vec<_> =
+            self.globals.bindings.iter().filter(is_own).map(|it| it.name.1).collect();
+        for used in self.globals.namespace(module, |it| it.usings.clone()) {
+            self.globals.namespace(used, |it| names.extend(&it.exports));
+        }
+        names
+    }
+
     /// Whether the module itself has a variable of this name.
     pub fn has_variable(&self, module: Module, name: Symbol) -> bool {
         matches!(self.globals.own(module, name).state.get(), State::Variable(_))

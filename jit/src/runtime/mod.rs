@@ -5,6 +5,7 @@
 
 mod arrays;
 mod boxing;
+mod clock;
 mod compile;
 mod constants;
 pub(crate) mod dispatch;
@@ -17,6 +18,7 @@ mod functions;
 pub(crate) mod globals;
 pub(crate) mod heap;
 mod host;
+mod inspection;
 pub(crate) mod layout;
 mod limits;
 pub(crate) mod loans;
@@ -116,6 +118,7 @@ pub struct Runtime {
     machine: Machine,
     stack: Stack,
     heap: heap::Heap,
+    clock: clock::Clock,
     constants: constants::Constants,
     roots: roots::Roots,
     unwinding: errors::Unwinding,
@@ -160,6 +163,7 @@ impl Runtime {
             machine: Machine::new()?,
             stack: Stack::new(depth + COMPILER_STACK + NATIVE_STACK)?,
             heap: heap::Heap::new(options.gc_stress, options.memory_limit),
+            clock: Default::default(),
             constants: Default::default(),
             roots: Default::default(),
             unwinding: Default::default(),

@@ -241,7 +241,7 @@ impl Call<'_> {
         unsafe { &*(&raw const self.words[position]).cast::<Value>() }
     }
 
-    pub(crate) fn ty(&self, position: usize) -> Type {
+    pub fn ty(&self, position: usize) -> Type {
         self.value(position).as_type().expect("the parameter is a type")
     }
 }

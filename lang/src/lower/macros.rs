@@ -16,14 +16,15 @@ const MACROS: &[(&str, Expander)] = &[
     ("__FILE__", file),
     ("__LINE__", line),
     ("__dot__", array_macros::dot),
-    ("allocated", measuring::allocated),
+    ("allocated", |arguments, make| measuring::quantity("bytes", arguments, make)),
+    ("allocations", |arguments, make| measuring::quantity("count", arguments, make)),
     ("assert", assert),
     ("assume_effects", last),
     ("boundscheck", unchanged),
     ("constprop", last),
     ("debug", reporting::debug),
     ("doc", doc),
-    ("elapsed", measuring::elapsed),
+    ("elapsed", |arguments, make| measuring::quantity("time", arguments, make)),
     ("enum", declaring::enumeration),
     ("error", |arguments, make| reporting::log("Error", arguments, make)),
     ("eval", eval),
@@ -59,6 +60,7 @@ const MACROS: &[(&str, Expander)] = &[
     ("view", array_macros::view),
     ("views", array_macros::views),
     ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
+    ("which", which),
 ];
 
 /// The macros that can be called, without their `@`.
@@ -210,6 +212,33 @@ fn invokelatest(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let function = std::mem::replace(&mut **callee, reserved(BASE, "invokelatest", make.span));
     arguments.positional.insert(0, function);
     Some(call)
+}
+
+/// Asks for the method of a call, an index, a field or an assignment to one of the last two.
+fn which(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let [expr] = exactly(arguments)?;
+    let (target, value) = match expr.kind {
+        ExprKind::Assign(target, value) => (target.kind, Some(*value)),
+        kind => (kind, None),
+    };
+    let accessor =
+        |names: [&str; 2]| reserved(BASE, names[usize::from(value.is_some())], make.span);
+    let parts = match target {
+        ExprKind::Call { callee, arguments, .. } if value.is_none() => {
+            [*callee].into_iter().chain(arguments.positional).collect()
+        }
+        ExprKind::Index(array, indices) => {
+            let leading = [accessor(["getindex", "setindex!"]), *array];
+            leading.into_iter().chain(value).chain(indices).collect()
+        }
+        ExprKind::Field(object, name) => {
+            let name = make.node(ExprKind::Literal(Literal::Symbol(name)));
+            let leading = [accessor(["getproperty", "setproperty!"]), *object, name];
+            leading.into_iter().chain(value).collect::<Vec<_>>()
+        }
+        _ => return None,
+    };
+    Some(make.call_base("which_for", parts))
 }
 
 /// `@NamedTuple{a::Int, b}` is `NamedTuple{(:a, :b), Tuple{Int, Any}}`.

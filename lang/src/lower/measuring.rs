@@ -1,46 +1,40 @@
 //! The macros that measure the time or the memory that an expression takes.
 
-use super::expansion::Template;
+use super::expansion::{NATIVE, Template, reserved};
 use super::macros::exactly;
-use crate::ast::Expr;
+use crate::ast::{Expr, ExprKind};
 
-/// Reads `meter`, evaluates `expr`, and gives what `result` makes of the reading and the value.
-fn measured(
-    meter: &str,
-    expr: Expr,
-    result: impl FnOnce(Expr, Expr) -> Expr,
-    make: Template,
-) -> Expr {
-    let (start, value) = (make.temporary("start"), make.temporary("value"));
-    let reading = make.local(&start, make.call_base(meter, []));
-    make.block([reading, make.local(&value, expr), result(start, value)])
+/// Evaluates `expr` between two calls of a native, and gives what `result` makes of the value and
+/// the two readings. A function of the library would be compiled in between.
+fn measured(expr: Expr, make: Template, result: impl FnOnce([Expr; 3]) -> Expr) -> Expr {
+    let [value, start, stop] = ["value", "start", "stop"].map(|stem| make.temporary(stem));
+    let reading = || Expr::call(reserved(NATIVE, "meters", make.span), Vec::new(), make.span);
+    let [before, during, after] =
+        [make.local(&start, reading()), make.local(&value, expr), make.local(&stop, reading())];
+    make.block([before, during, after, result([value, start, stop])])
 }
 
-pub fn elapsed(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+/// One field of Base's `measurement`.
+pub fn quantity(field: &str, arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let [expr] = exactly(arguments)?;
-    Some(measured("time_ns", expr, |start, _| make.call_base("seconds_since", [start]), make))
-}
-
-pub fn allocated(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
-    let [expr] = exactly(arguments)?;
-    Some(measured("gc_bytes", expr, |start, _| make.call_base("bytes_since", [start]), make))
+    Some(measured(expr, make, |[_, start, stop]| {
+        let all = make.call_base("measurement", [start, stop]);
+        make.node(ExprKind::Field(Box::new(all), field.into()))
+    }))
 }
 
 pub fn timed(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let [expr] = exactly(arguments)?;
-    Some(measured(
-        "read_meters",
-        expr,
-        |start, value| make.call_base("timed", [value, start]),
-        make,
-    ))
+    Some(measured(expr, make, |parts| make.call_base("timed", parts)))
 }
 
 pub fn time(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let expr = arguments.pop()?;
     let label = arguments.pop().unwrap_or_else(|| make.nothing());
-    let report = |start, value| make.block([make.call_base("report_time", [label, start]), value]);
-    arguments.is_empty().then(|| measured("time_ns", expr, report, make))
+    let report = |[value, start, stop]: [Expr; 3]| {
+        make.block([make.call_base("report_time", [label, start, stop]), value])
+    };
+    arguments.is_empty().then(|| measured(expr, make, report))
 }
 
 pub fn showtime(arguments: Vec<Expr>, make: Template) -> Option<Expr> {

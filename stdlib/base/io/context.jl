@@ -41,6 +41,7 @@ function find_property(context::IOContext, key::Symbol)
 end
 
 get(::IO, key, default) = default
+get(io::IOStream, key::Symbol, default) = key === :color && Native.has_color(io.handle) || default
 haskey(::IO, key) = false
 getindex(::IO, key) = throw(KeyError(key))
 haskey(context::IOContext, key::Symbol) = find_property(context, key) !== nothing
@@ -49,7 +50,8 @@ getindex(context::IOContext, key::Symbol) =
 
 function get(context::IOContext, key::Symbol, default)
     property = find_property(context, key)
-    return property === nothing ? default : property.value
+    return property !== nothing ? property.value :
+           key === :color && context.io isa IOStream ? get(context.io, key, default) : default
 end
 
 is_compact(::IO) = false
@@ -62,7 +64,10 @@ known_type(context::IOContext) = get(context, :typeinfo, Any)
 
 "The rows and columns that output to `io` should fit in."
 displaysize(io::IO) = get(io, :displaysize, displaysize())::Tuple{Int,Int}
-displaysize() = (parse(Int, get(ENV, "LINES", "24")), parse(Int, get(ENV, "COLUMNS", "80")))
+function displaysize()
+    Native.screen_rows() > 0 && return (Native.screen_rows(), Native.screen_columns())
+    return (parse(Int, get(ENV, "LINES", "24")), parse(Int, get(ENV, "COLUMNS", "80")))
+end
 
 write(context::IOContext, byte::UInt8) = write(context.io, byte)
 write_text(context::IOContext, s::String, first::Int, count::Int) =

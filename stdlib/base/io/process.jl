@@ -49,19 +49,8 @@ function sleep(seconds::Real)
     return nothing
 end
 
-seconds_since(start::UInt64) = Float64(time_ns() - start) / 1e9
-
-# How many bytes the heap has handed out so far.
-gc_bytes() = Native.allocated_bytes()
-bytes_since(start::Int) = gc_bytes() - start
-
-read_meters() = (time_ns(), gc_bytes())
-timed(value, start) = (; value, time=seconds_since(start[1]), bytes=bytes_since(start[2]))
-
-function report_time(label, start::UInt64)
-    seconds = Native.fixed_text(seconds_since(start), 6)
-    return println(label === nothing ? lpad(seconds, 10) : "$label: $seconds", " seconds")
-end
+"Whether a REPL is running, or will be."
+isinteractive() = Native.is_interactive()
 
 # Each engine has its own copy of the variables, so that a script cannot change its host's.
 struct EnvDict <: AbstractDict{String,String}

@@ -16,7 +16,15 @@ repr(mime::Union{MIME,AbstractString}, x; context=nothing) = sprint(show, mime, 
 
 "Prints `x` in its text/plain form, as the REPL does."
 display(x) = display(PlainText(), x)
-display(mime::Union{MIME,AbstractString}, x) = (show(stdout, mime, x); println())
+function display(mime::Union{MIME,AbstractString}, x)
+    show(display_stream(), mime, x)
+    return println()
+end
+
+# At a prompt, a large value is cut to fit the terminal. Only the kind in use is compiled for.
+display_stream() =
+    Native.invoke_latest(isinteractive() ? with_property : identity,
+                         isinteractive() ? (stdout, :limit, true) : (stdout,))
 
 show_plain(io::IO, x) = show(io, x)
 show_plain(io::IO, r::AbstractRange) = show(io, r)

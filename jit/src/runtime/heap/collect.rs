@@ -40,6 +40,7 @@ impl Runtime {
         }
         let mut spaces = heap.spaces.borrow_mut();
         let is_major = is_demanded || spaces.old_bytes >= spaces.major_threshold;
+        self.discount_unused_cells();
         for (class, run) in spaces.classes.iter_mut().zip(&self.context.runs) {
             class.current.take().into_iter().for_each(|page| page.give_back(run.next.get()));
             run.next.set(0);

@@ -7,6 +7,7 @@
 //! last one, starting also from the old objects that the write barrier has remembered.
 
 mod collect;
+mod meter;
 mod page;
 
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc, handle_alloc_error};
@@ -77,6 +78,7 @@ pub struct Heap {
     allocated_earlier: Cell<usize>,
     budget: Cell<usize>,
     least_budget: usize,
+    meter: meter::Meter,
     limit: usize,
     /// What the last collection left.
     surviving: Cell<usize>,
@@ -97,6 +99,7 @@ impl Heap {
             allocated_earlier: Cell::new(0),
             budget: Cell::new(least_budget),
             least_budget,
+            meter: Default::default(),
             limit,
             surviving: Cell::new(0),
             pauses: Cell::new(0),
@@ -202,6 +205,7 @@ impl Runtime {
     pub(crate) fn refill(&self, class: usize) {
         let run = self.heap.spaces.borrow_mut().next_run(class);
         self.heap.count(run.len());
+        self.heap.meter.add((run.len() / CELL_SIZES[class] as usize) as i64, run.len() as i64);
         self.context.runs[class].next.set(run.start);
         self.context.runs[class].end.set(run.end);
     }
@@ -243,6 +247,7 @@ impl Runtime {
         spaces.large.insert(object.address(), size);
         spaces.young_large.push(object.address());
         self.heap.count(size);
+        self.heap.meter.add(1, size as i64);
         Some(object)
     }
 }

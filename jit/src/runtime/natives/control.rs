@@ -21,9 +21,19 @@ pub const NATIVES: &[Native] = &[
         Ok(().into())
     }),
     Native::new("allocated_bytes", &[], Type::INT64, |call| {
-        Ok((call.runtime.heap.total_allocated() as i64).into())
+        Ok(call.runtime.allocations().1.into())
     }),
+    Native::new("meters", &[], Type::TUPLE, meters),
 ];
+
+/// Nanoseconds in all and of compiling, objects and bytes, each counted from some fixed moment.
+fn meters(call: &Call) -> Result<Reply, Thrown> {
+    let runtime = call.runtime;
+    let (objects, bytes) = runtime.allocations();
+    let [elapsed, compiling] = runtime.clock.readings().map(|time| time.as_nanos() as i64);
+    let boxed = || [elapsed, compiling, objects, bytes].map(|number| runtime.box_int(number));
+    runtime.unmetered(|| runtime.tuple(&boxed())).map(Reply::from)
+}
 
 fn invoke_latest(call: &Call) -> Result<Reply, Thrown> {
     let runtime = call.runtime;
