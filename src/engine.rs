@@ -137,12 +137,6 @@ impl Engine {
         self.run_then(&name, &source, |_, _| Ok(()))
     }
 
-    pub(crate) fn runtime(&self) -> Result<&Runtime, Error> {
-        let denied =
-            |error| Error::plain(ErrorKind::Io, format!("cannot start the engine: {error}"));
-        self.runtime.as_deref().map_err(denied)
-    }
-
     /// Whatever was printed is written out, however the run ends.
     fn run_then(
         &mut self,

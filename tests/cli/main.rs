@@ -1,5 +1,6 @@
 //! The binary, as a user meets it.
 
+mod reports;
 mod running;
 #[path = "../support/mod.rs"]
 mod support;
