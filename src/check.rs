@@ -35,7 +35,7 @@ struct Checker<'a> {
     runtime: &'a Runtime,
     reports: Vec<Report>,
     readings: Vec<Reading>,
-    /// The names that the program asks about with `@isdefined`.
+    /// The names that the program asks about with `@isdefined`, or may define unseen.
     optional: HashSet<Symbol>,
     /// The files that are being checked, outermost first.
     open: Vec<PathBuf>,
@@ -136,12 +136,7 @@ impl Checker<'_> {
 
     /// A part that is refused gives way to `nothing`, so that the rest is checked too.
     fn code(&mut self, mut statement: Expr, module: Module, runner: &Runner) {
-        let bound = outline::bindings(&statement).into_iter().map(|(name, _)| name.clone());
-        let bound: Vec<_> = bound.collect();
-        for attempt in 0..MAX_REFUSALS {
-            if attempt == 1 {
-                self.optional.extend(bound.iter().map(|name| self.runtime.store().symbol(name)));
-            }
+        for _ in 0..MAX_REFUSALS {
             match runner.lower(&statement, module) {
                 Ok(Lowered { code, hidden, warnings }) => {
                     warnings.into_iter().for_each(|warning| self.note(warning, &runner.source));
@@ -151,13 +146,20 @@ impl Checker<'_> {
                 Err(error) => {
                     let (span, is_refusal) = (error.span, error.kind == DiagnosticKind::Refusal);
                     self.note(error, &runner.source);
+                    self.excuse(outline::path_to(std::slice::from_ref(&statement), span).pop());
                     if !is_refusal || !blank(&mut statement, span) {
                         break;
                     }
                 }
             }
         }
-        self.optional.extend(bound.iter().map(|name| self.runtime.store().symbol(name)));
+        self.excuse(Some(&statement));
+    }
+
+    /// Takes the names that unchecked code binds to be defined.
+    fn excuse(&mut self, code: Option<&Expr>) {
+        let names = code.into_iter().flat_map(outline::bindings);
+        self.optional.extend(names.map(|(name, _)| self.runtime.store().symbol(name)));
     }
 
     /// Notes the globals that lowered code defines and reads.
@@ -231,9 +233,10 @@ impl Checker<'_> {
             let span = span_of(location);
             let diagnostic = match &failure.cause {
                 _ if self.is_partial => continue,
-                Cause::Refusal(_) => {
-                    Diagnostic::runtime(Error::from_failure(runtime, failure).message(), span)
-                }
+                Cause::Refusal(feature) => Diagnostic {
+                    hint: names::library_hint(feature),
+                    ..Diagnostic::runtime(Error::from_failure(runtime, failure).message(), span)
+                },
                 _ => Diagnostic {
                     hint: names::global_hint(
                         runtime,

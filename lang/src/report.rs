@@ -56,7 +56,7 @@ pub fn render(diagnostic: &Diagnostic, file_name: &str, source: &str, color: boo
 /// The first line of a report.
 pub fn heading(diagnostic: &Diagnostic, color: bool) -> String {
     let (word, tint) = match diagnostic.kind {
-        DiagnosticKind::Warning => ("WARNING:", Color::Yellow),
+        DiagnosticKind::Warning => ("Warning:", Color::Yellow),
         _ => ("ERROR:", Color::Red),
     };
     format!("{} {}\n", paint(word, tint, color), visible(&diagnostic.to_string()))

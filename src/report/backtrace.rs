@@ -38,9 +38,12 @@ pub fn fold(frames: &[Frame], outlines: &mut Outlines) -> Vec<Call> {
         match calls.last_mut() {
             Some(inner) if inner.place.is_none() && place.is_none() => *inner = call,
             Some(inner) if only_passes_on(&call, inner, outlines) => {}
+            // The stack ran out on the way into this method.
+            Some(inner) if only_passes_on(inner, &call, outlines) => *inner = call,
             _ => calls.push(call),
         }
     }
+    calls.retain(|call| outlines.runtime.store().symbol_text(call.function) != "kwerr");
     calls.pop_if(|call| call.place.is_none());
     let reach = if calls.len() > MAX_CALLS_IN_ORDER { usize::MAX } else { 1 };
     let mut summed: Vec<Call> = Vec::new();

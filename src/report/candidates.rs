@@ -42,7 +42,10 @@ pub fn add(report: &mut Report, exception: &Root, outlines: &mut Outlines) -> Op
         [] => {
             let habit = attempt.habit();
             let nearest = attempt.nearest(habit.is_some(), outlines);
-            diagnostic.hint = habit.map(String::from).or_else(|| attempt.near_miss(&nearest));
+            diagnostic.hint = habit
+                .map(String::from)
+                .or_else(|| attempt.near_miss(&nearest))
+                .or_else(|| attempt.keyword_hint(&nearest.first()?.method, outlines));
             list(&nearest, &attempt, details, outlines);
         }
         [method] if !attempt.keywords.is_empty() => {
@@ -123,6 +126,9 @@ impl<'a> Attempt<'a> {
                 "`*` is the matrix product; `a .* b` multiplies element by element"
             }
             "Int64" | "Float64" if has_text => "text is read as a number with `parse(Int, text)`",
+            "convert" if self.is(2, "AbstractString") => {
+                "text does not become another type by itself: a number is read with `parse(Int, text)`"
+            }
             "String" if has_number => "any value becomes text with `string(x)`",
             "setindex!" if self.is(1, "Tuple") || self.is(1, "AbstractString") => {
                 "tuples and strings cannot be changed: make a new one, or use a vector"

@@ -55,8 +55,12 @@ impl Report {
             let source = place.and_then(|it| runtime.state::<Sources>().get(it.file).cloned());
             let span = place.map_or(Span::default(), span_of);
             let mut report = Report::new(Diagnostic::runtime(message, span), source);
-            if let Cause::Exception(exception) = &failure.cause {
-                advice::add(&mut report, exception, place, &mut outlines);
+            match &failure.cause {
+                Cause::Exception(exception) => {
+                    advice::add(&mut report, exception, place, &mut outlines)
+                }
+                Cause::Refusal(feature) => report.diagnostic.hint = names::library_hint(feature),
+                _ => {}
             }
             backtrace::list(&calls, &mut report.details, &mut outlines);
             report

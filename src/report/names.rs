@@ -6,9 +6,9 @@ use philia_lang::KEYWORDS;
 use philia_lang::ast::{Expr, ExprKind, Span};
 use philia_lang::outline::{bindings, path_to};
 use philia_lang::spelling::suggestion;
-use philia_stdlib::image;
+use philia_stdlib::{image, is_julia_export};
 
-use crate::outlines::{Outline, visible_names};
+use crate::outlines::{Outline, library_names, visible_names};
 
 /// Julia's word for one that other languages have.
 pub(super) fn translation(name: &str) -> Option<&'static str> {
@@ -70,6 +70,15 @@ pub(crate) fn home_hint(name: &str) -> Option<String> {
         true => format!("it comes with `using {home}`"),
         false => format!("write `{home}.{name}`"),
     })
+}
+
+/// For the refusal of a name in a module of the library, such as "`Base.shwo`".
+pub(crate) fn library_hint(feature: &str) -> Option<String> {
+    let (module, name) = feature.strip_prefix('`')?.strip_suffix('`')?.split_once('.')?;
+    let index = image::modules().iter().position(|known| known.name == module)?;
+    let is_offered =
+        |known: &&str| is_julia_export(known) || image::modules()[index].exports.contains(known);
+    suggestion(name, library_names(index).filter(is_offered)).filter(|_| !is_julia_export(name))
 }
 
 /// For a name that the file does give a value, but not in time or not in this scope.

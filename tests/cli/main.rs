@@ -1,9 +1,13 @@
 //! The binary, as a user meets it.
 
+mod inspecting;
+mod repl;
 mod reports;
 mod running;
+mod sources;
 #[path = "../support/mod.rs"]
 mod support;
+mod terminal;
 
 use std::fs;
 use std::path::{Path, PathBuf};

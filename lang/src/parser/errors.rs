@@ -22,7 +22,7 @@ pub fn expected<'s>(input: &mut (impl Lookahead<'s> + ?Sized), what: &str) -> Di
     let message = format!("expected {what}, found {}", describe(found, source));
     let incomplete = found.is_end_of_input();
     let span = if incomplete { previous.span } else { found.span };
-    Diagnostic { incomplete, hint: habits::guess(input), ..Diagnostic::parse(message, span) }
+    habits::explain(input, Diagnostic { incomplete, ..Diagnostic::parse(message, span) })
 }
 
 /// Ends the statement because a statement goes on where it should end.
@@ -85,6 +85,6 @@ pub fn unclosed_block<T>(input: &mut Stream, opener: &Token) -> Outcome<T> {
 #[cold]
 #[inline(never)]
 pub fn advise<T>(input: &mut Stream, message: &str, hint: &str, span: Span) -> Outcome<T> {
-    let hint = habits::guess(input).unwrap_or_else(|| hint.into());
-    input.fail(Diagnostic::parse(message, span).with_hint(hint))
+    let error = habits::explain(input, Diagnostic::parse(message, span).with_hint(hint));
+    input.fail(error)
 }

@@ -60,8 +60,12 @@ fn pass_over(input: &mut Stream, first: &Token) -> Option<usize> {
         error.span == found.span && found.starts_line() && Mode::STATEMENT.is_closer(found);
     if progress.errors.is_empty() || !is_structural {
         progress.errors.push(match runaway {
-            Some(quote) => Diagnostic { hint: None, ..error }
-                .with_label("this string runs on past its line: is a `\"` missing?", quote),
+            Some(quotes) => {
+                let [opening, closing] =
+                    [quotes.start, quotes.end - 1].map(|at| Span::new(at, at + 1));
+                Diagnostic::parse("this string seems to lack its closing `\"`", opening)
+                    .with_label("it runs on to here", closing)
+            }
             None => error,
         });
     }
@@ -80,12 +84,12 @@ fn pass_over(input: &mut Stream, first: &Token) -> Option<usize> {
     Some((from..last).find(|&index| is_past(&tokens[index])).unwrap_or(last))
 }
 
-/// The opening quote of a string of several lines that ends just before the error.
+/// The span of a string of several lines that ends just before the error.
 fn runaway_string(before: &[Token], error: &Diagnostic, source: &str) -> Option<Span> {
     let mut line = before.iter().rev().take_while(|token| !token.starts_line());
     let end = line.find(|token| token.kind == TokenKind::StringEnd)?.span;
     let start = before.iter().rfind(|token| token.kind == TokenKind::StringStart)?.span;
     let is_plain = start.range().len() == 1 && end.end == error.span.start;
     (is_plain && start.end <= end.start && source[start.to(end).range()].contains('\n'))
-        .then_some(start)
+        .then_some(start.to(end))
 }

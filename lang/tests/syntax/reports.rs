@@ -13,8 +13,8 @@ fn report(source: &str) -> String {
 fn mistakes_are_located_and_explained() {
     for (source, expected) in [
         ("if a\n  b\nelse if c\n  d\nend", ["f.jl:3:1", "write `elseif`"]),
-        ("if a\n  b\nelif c\n  d\nend", ["f.jl:3:6", "`elseif`"]),
-        ("if a\n  b\nelif (c)\n  d\nend", ["f.jl:3:6", "`elseif`"]),
+        ("if a\n  b\nelif c\n  d\nend", ["f.jl:3:1", "`elseif`"]),
+        ("if a\n  b\nelif (c)\n  d\nend", ["f.jl:3:1", "`elseif`"]),
         ("y = x ** 2", ["f.jl:1:7", "`x^y`"]),
         ("s = 'text'", ["f.jl:1:5", "double quotes"]),
         ("x = 1\nprintln(\"hello, $x)\n", ["f.jl:2:9", "string is never closed"]),
@@ -52,7 +52,7 @@ fn each_mistake_is_reported_once() {
         ("function f()\n  if a\n  else if c\n  end\n  end\nend\nf()", &[3]),
         ("def f(x):\n  if x:\n    return 1\nprint 1", &[1, 4]),
         ("for i in v\n  f(1,\n    2\n  g(3)\nend\n\"$5\" * \"$\"\n\"$\"", &[4, 6, 7]),
-        ("f(\"open)\ng(\"a b\")\nh(\"c d\")", &[2]),
+        ("f(\"open)\ng(\"a b\")\nh(\"c d\")", &[1]),
         ("x y\nfunction f()", &[1]),
     ] {
         assert_eq!(error_lines(source), lines, "{source}");

@@ -1,6 +1,7 @@
 //! The line editor: its keys, completion and colours.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use philia::session::Session;
 use philia_lang::highlight::{Style, styles};
@@ -29,7 +30,11 @@ pub fn editor(session: &Session, color: bool) -> rustyline::Result<Editor<'_>> {
         .completion_show_all_if_ambiguous(true)
         .color_mode(if color { ColorMode::Forced } else { ColorMode::Disabled });
     let mut editor = Editor::with_config(config.build())?;
-    editor.set_helper(Some(Helper { session, paths: FilenameCompleter::new() }));
+    editor.set_helper(Some(Helper {
+        session,
+        paths: FilenameCompleter::new(),
+        unfinished: Cell::default(),
+    }));
     let plain = |code| KeyEvent(code, Modifiers::NONE);
     editor.bind_sequence(plain(KeyCode::Enter), EventHandler::Conditional(Box::new(Key(enter))));
     editor.bind_sequence(plain(KeyCode::Tab), EventHandler::Conditional(Box::new(Key(tab))));
@@ -62,6 +67,8 @@ fn tab(_: &str, before: &str) -> Option<Cmd> {
 pub struct Helper<'a> {
     session: &'a Session,
     paths: FilenameCompleter,
+    /// What has been read of an entry that needs more lines. The editor drops it at the input's end.
+    pub unfinished: Cell<String>,
 }
 
 impl rustyline::Helper for Helper<'_> {}
@@ -73,7 +80,10 @@ impl rustyline::hint::Hinter for Helper<'_> {
 impl Validator for Helper<'_> {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         Ok(match entries::is_incomplete(context.input()) {
-            true => ValidationResult::Incomplete,
+            true => {
+                self.unfinished.set(context.input().into());
+                ValidationResult::Incomplete
+            }
             false => ValidationResult::Valid(None),
         })
     }

@@ -48,9 +48,12 @@ pub fn run(session: &Session, screen: Screen, greets: bool) -> ExitCode {
     }
     let prompt = (if is_typed { PROMPT } else { "" }, paint(PROMPT, Color::Green, screen.color));
     loop {
-        let text = match editor.readline(&prompt) {
+        let read = editor.readline(&prompt);
+        let unfinished = editor.helper().map(|it| it.unfinished.take()).unwrap_or_default();
+        let text = match read {
             Ok(text) => text,
             Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => continue,
+            Err(ReadlineError::Eof) if !is_typed && !unfinished.is_empty() => unfinished,
             Err(ReadlineError::Eof) => return ExitCode::SUCCESS,
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 _ = writeln!(io::stderr(), "ERROR: the input is not UTF-8 text");
@@ -124,7 +127,7 @@ impl History {
         {
             _ = writeln!(
                 io::stderr(),
-                "WARNING: history is not kept in {}: {error}",
+                "Warning: history is not kept in {}: {error}",
                 path.display()
             );
             self.0 = None;
