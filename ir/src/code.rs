@@ -77,6 +77,13 @@ pub struct Location {
     pub inlined: u32,
 }
 
+impl Location {
+    /// These bytes of a file.
+    pub fn new(file: u32, bytes: std::ops::Range<u32>) -> Location {
+        Location { file, start: bytes.start, end: bytes.end, inlined: 0 }
+    }
+}
+
 /// A call whose callee's statements now stand in the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InlinedCall {

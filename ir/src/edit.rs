@@ -200,6 +200,20 @@ impl Replacements {
         statement.operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
     }
 
+    /// Replaces each of `phis` that has one input other than itself, and leaves the rest there.
+    pub fn bypass_trivial_phis(&mut self, code: &IRCode, phis: &mut Vec<Value>) {
+        let mut before = usize::MAX;
+        while phis.len() < std::mem::replace(&mut before, phis.len()) {
+            phis.retain(|&phi| {
+                let resolved = code[phi].operands.iter().map(|&input| self.resolve(input));
+                let mut inputs = resolved.filter(|&input| input != phi.into());
+                let only = inputs.next().filter(|&first| inputs.all(|input| input == first));
+                only.into_iter().for_each(|only| self.insert(phi, only));
+                only.is_none()
+            });
+        }
+    }
+
     /// Removes the replaced statements and rewrites their uses. Says whether there were any.
     pub fn apply(self, code: &mut IRCode) -> bool {
         if self.any {

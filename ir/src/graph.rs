@@ -7,6 +7,7 @@ use crate::code::{Block, IRCode};
 const UNREACHED: u32 = u32::MAX;
 
 /// The blocks that can be reached, and the edges among them.
+#[derive(Clone, Debug)]
 pub struct Graph {
     order: Vec<Block>,
     position: Vec<u32>,
@@ -14,18 +15,25 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// The graph that `code` has now. An edge to a block that does not exist is left out.
     pub fn new(code: &IRCode) -> Graph {
-        let count = code.blocks.len();
+        let count = code.blocks.len().max(1);
+        let successors = |block: Block| {
+            let data = code.blocks.get(block.index());
+            let mut targets = data.map(|data| data.terminator.successors()).unwrap_or_default();
+            targets.retain(|target| target.index() < count);
+            targets
+        };
         let mut order = Vec::with_capacity(count);
         let mut position = vec![UNREACHED; count];
-        let mut path = vec![(Block::ENTRY, code[Block::ENTRY].terminator.successors())];
+        let mut path = vec![(Block::ENTRY, successors(Block::ENTRY))];
         position[0] = 0;
         // The last successor is explored first, so that the first comes first in the order.
         while let Some((block, unexplored)) = path.last_mut() {
             match unexplored.pop() {
                 Some(next) if position[next.index()] == UNREACHED => {
                     position[next.index()] = 0;
-                    path.push((next, code[next].terminator.successors()));
+                    path.push((next, successors(next)));
                 }
                 Some(_) => {}
                 None => {
@@ -38,7 +46,7 @@ impl Graph {
         let mut predecessors = vec![SmallVec::new(); count];
         for (at, &block) in order.iter().enumerate() {
             position[block.index()] = at as u32;
-            for successor in code[block].terminator.successors() {
+            for successor in successors(block) {
                 predecessors[successor.index()].push(block);
             }
         }
@@ -50,31 +58,41 @@ impl Graph {
         &self.order
     }
 
+    /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.position[block.index()] != UNREACHED
+        self.position_of(block) != UNREACHED
     }
 
+    /// The reachable blocks with an edge to `block`, in the graph's order.
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block.index()]
+        self.predecessors.get(block.index()).map_or(&[], SmallVec::as_slice)
+    }
+
+    fn position_of(&self, block: Block) -> u32 {
+        self.position.get(block.index()).copied().unwrap_or(UNREACHED)
     }
 
     /// Whether the edge goes against the order. Every cycle holds such an edge.
     pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
-        self.position[to.index()] <= self.position[from.index()]
+        self.position_of(to) <= self.position_of(from)
     }
 
+    /// Whether a back edge leads to `block`.
     pub fn is_loop_header(&self, block: Block) -> bool {
         self.predecessors(block).last().is_some_and(|&latest| self.is_back_edge(latest, block))
     }
 }
 
 /// The dominator tree, by Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+#[derive(Clone, Debug)]
 pub struct Dominators {
     /// A block dominates exactly the blocks whose interval of preorder numbers lies in its own.
     intervals: Vec<(u32, u32)>,
+    parents: Vec<Option<Block>>,
 }
 
 impl Dominators {
+    /// The dominators of a graph's reachable blocks.
     pub fn new(graph: &Graph) -> Dominators {
         let parents = immediate_dominators(graph);
         let mut sizes = vec![1u32; parents.len()];
@@ -83,20 +101,56 @@ impl Dominators {
         }
         let mut intervals = vec![(UNREACHED, 0); graph.position.len()];
         let mut next_child = vec![1u32; parents.len()];
+        let mut above = vec![None; intervals.len()];
         intervals[0] = (0, sizes[0]);
         for at in 1..parents.len() {
             let start = next_child[parents[at] as usize];
             next_child[parents[at] as usize] += sizes[at];
             next_child[at] = start + 1;
             intervals[graph.order[at].index()] = (start, start + sizes[at]);
+            above[graph.order[at].index()] = Some(graph.order[parents[at] as usize]);
         }
-        Dominators { intervals }
+        Dominators { intervals, parents: above }
     }
 
-    /// Whether every path to `block` passes `above`. Both can be reached.
+    /// Whether every path to `block` passes `above`. It is `false` if there is no such path.
     pub fn dominates(&self, above: Block, block: Block) -> bool {
-        let (start, end) = self.intervals[above.index()];
-        (start..end).contains(&self.intervals[block.index()].0)
+        let (start, end) = self.interval(above);
+        (start..end).contains(&self.interval(block).0)
+    }
+
+    /// The nearest other block that dominates `block`. The entry has none.
+    pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
+        *self.parents.get(block.index())?
+    }
+
+    fn interval(&self, block: Block) -> (u32, u32) {
+        self.intervals.get(block.index()).copied().unwrap_or((UNREACHED, 0))
+    }
+
+    /// The reachable blocks, each followed by all that it dominates.
+    pub(crate) fn preorder(&self, graph: &Graph) -> Vec<Block> {
+        let mut order = graph.order.clone();
+        graph.order.iter().for_each(|&block| order[self.interval(block).0 as usize] = block);
+        order
+    }
+
+    /// For each block, those that it does not strictly dominate, but one of whose predecessors
+    /// it dominates.
+    pub(crate) fn frontiers(&self, graph: &Graph) -> Vec<SmallVec<[Block; 2]>> {
+        let mut frontiers = vec![SmallVec::<[Block; 2]>::new(); self.parents.len()];
+        for &block in graph.order() {
+            for &source in graph.predecessors(block) {
+                let mut runner = Some(source);
+                while let Some(at) = runner.filter(|_| runner != self.immediate_dominator(block))
+                    && frontiers[at.index()].last() != Some(&block)
+                {
+                    frontiers[at.index()].push(block);
+                    runner = self.immediate_dominator(at);
+                }
+            }
+        }
+        frontiers
     }
 }
 
@@ -165,6 +219,9 @@ mod tests {
                 for &block in graph.order() {
                     let expected = !reaches_avoiding(&code, block, above);
                     assert_eq!(dominators.dominates(above, block), expected);
+                    let parent = dominators.immediate_dominator(block);
+                    let is_higher = parent.is_some_and(|it| dominators.dominates(above, it));
+                    assert_eq!(is_higher, expected && above != block);
                 }
             }
         }

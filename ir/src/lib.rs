@@ -11,6 +11,7 @@ mod bundle;
 mod code;
 mod constant;
 mod edit;
+mod editing;
 pub mod encoding;
 mod entity;
 mod fast_math;
@@ -34,6 +35,7 @@ pub use code::{
     Terminator, Value,
 };
 pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
+pub use editing::{Builder, CallingConvention, EditError, Effects, Signature, Use, Uses, Variable};
 pub use fast_math::FastMath;
 pub use graph::{Dominators, Graph};
 pub use host::{Global, Host, NativeSignature};

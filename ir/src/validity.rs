@@ -79,11 +79,13 @@ impl IRCode {
 
     fn check_meaning(&self, host: &dyn Host, statement: &Statement) -> Check {
         let (store, op, declared) = (host.store(), statement.op, statement.ty);
-        if op == Op::Native {
+        if matches!(op, Op::Native | Op::CCall) {
+            let kind = if op == Op::Native { "native" } else { "C function" };
             let name = statement.operands[0].as_const().and_then(Const::as_symbol);
-            let name = name.ok_or("a native is named by a constant symbol")?;
+            let name = name.ok_or_else(|| format!("a {kind} is named by a constant symbol"))?;
             let text = store.symbol_text(name).escape_debug();
-            let native = host.native(name).ok_or_else(|| format!("there is no native `{text}`"))?;
+            let native = if op == Op::Native { host.native(name) } else { host.c_function(name) };
+            let native = native.ok_or_else(|| format!("there is no {kind} `{text}`"))?;
             if native.parameters.len() + 1 != statement.inputs().len() {
                 return Err(format!("`{text}` takes {} arguments", native.parameters.len()));
             }
@@ -108,7 +110,7 @@ impl IRCode {
     }
 }
 
-fn check_type(store: &Store, ty: Type) -> Check {
+pub(crate) fn check_type(store: &Store, ty: Type) -> Check {
     require(store.has_type(ty), "a type is not of this program")?;
     match store.is_type(ty) && !store.has_free_variables(ty) {
         true => Ok(()),

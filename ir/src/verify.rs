@@ -1,5 +1,7 @@
 //! Checks that IRCode is well-formed SSA, and that its types fit together.
 
+mod features;
+
 use std::fmt;
 
 use crate::arithmetic;
@@ -95,12 +97,13 @@ struct Verifier<'a> {
 impl Verifier<'_> {
     fn statement(&self, block: Block, position: usize, value: Value) -> Check {
         let statement = &self.code[value];
-        let (op, count) = (statement.op, statement.operands.len());
+        let (op, count) = (statement.op, statement.inputs().len());
         require(op.arity().contains(&count), || {
             format!("{} does not take {count} operands", op.name())
         })?;
         if op == Op::Phi {
-            return self.phi(block, position, value);
+            self.phi(block, position, value)?;
+            return self.features(block, value);
         }
         for (index, &operand) in statement.operands.iter().enumerate() {
             self.available(operand, block, position)?;
@@ -112,6 +115,7 @@ impl Verifier<'_> {
         if op == Op::Invoke {
             self.invocation(statement.inputs())?;
         }
+        self.features(block, value)?;
         if op.family() == Family::Arithmetic { self.arithmetic(value) } else { Ok(()) }
     }
 
@@ -174,6 +178,7 @@ impl Verifier<'_> {
         let data = &self.code[block];
         if let Some(operand) = data.terminator.operand() {
             self.available(operand, block, data.statements.len())?;
+            self.no_slot(operand)?;
         }
         match data.terminator {
             Terminator::Return(operand) => self.fits(operand, self.code.return_type),
@@ -187,7 +192,8 @@ impl Verifier<'_> {
                     "a catch edge follows a statement that may throw".into()
                 })
             }
-            Terminator::Goto(_) | Terminator::Switch { .. } | Terminator::Unreachable => Ok(()),
+            Terminator::Switch { ref cases, .. } => self.cases(cases),
+            Terminator::Goto(_) | Terminator::Unreachable => Ok(()),
         }
     }
 

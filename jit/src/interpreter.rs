@@ -7,19 +7,35 @@ use philia_ir::{Block, Const, IRCode, Op, Operand, Statement, Terminator};
 
 use crate::runtime::{Frame, Place, Runtime, Thrown, Value, Values};
 
+/// How a function's frame ends.
+pub(crate) enum Exit {
+    Return(Value),
+    /// The callee and arguments of a tail call, which the function's caller is to make.
+    TailCall(Values),
+}
+
+impl Exit {
+    pub fn finish(self, runtime: &Runtime) -> Result<Value, Thrown> {
+        match self {
+            Exit::Return(result) => Ok(result),
+            Exit::TailCall(arguments) => runtime.call_values(&arguments),
+        }
+    }
+}
+
 /// Runs `code` with these arguments, one for each parameter.
 pub(crate) fn interpret(
     runtime: &Runtime,
     code: &IRCode,
     arguments: &[Value],
     statics: &[Option<Const>],
-) -> Result<Value, Thrown> {
+) -> Result<Exit, Thrown> {
     run(runtime, code, arguments, statics, false)
 }
 
 /// Runs code that takes no arguments and sees each of its definitions at once.
 pub(crate) fn interpret_top_level(runtime: &Runtime, code: &IRCode) -> Result<Value, Thrown> {
-    run(runtime, code, &[runtime.nothing()], &[], true)
+    run(runtime, code, &[runtime.nothing()], &[], true)?.finish(runtime)
 }
 
 fn run(
@@ -28,7 +44,7 @@ fn run(
     arguments: &[Value],
     statics: &[Option<Const>],
     is_top_level: bool,
-) -> Result<Value, Thrown> {
+) -> Result<Exit, Thrown> {
     let base = {
         let mut roots = runtime.frames.borrow_mut();
         let base = roots.len();
@@ -51,7 +67,7 @@ struct Interpreter<'a> {
 }
 
 impl Interpreter<'_> {
-    fn run(&self) -> Result<Value, Thrown> {
+    fn run(&self) -> Result<Exit, Thrown> {
         let mut block = Block::ENTRY;
         loop {
             self.runtime.poll()?;
@@ -67,7 +83,7 @@ impl Interpreter<'_> {
                     let found = value.bits().map(|bits| Const::Bits(value.ty(), bits));
                     cases.iter().find(|case| Some(case.0) == found).map_or(default, |case| case.1)
                 }
-                (_, &Terminator::Return(result)) => return Ok(self.get(result)),
+                (_, &Terminator::Return(result)) => return Ok(self.exit(result)),
                 (_, Terminator::Unreachable) => {
                     return Err(self.runtime.error("unreachable code was reached"));
                 }
@@ -77,12 +93,19 @@ impl Interpreter<'_> {
         }
     }
 
+    fn exit(&self, result: Operand) -> Exit {
+        match self.code.definition(result).filter(|statement| statement.is_tail) {
+            Some(call) => Exit::TailCall(call.operands.iter().map(|&it| self.get(it)).collect()),
+            None => Exit::Return(self.get(result)),
+        }
+    }
+
     /// Gives the handler to go to, if the block's last statement throws into one.
     fn statements(&self, block: Block) -> Result<Option<Block>, Thrown> {
         let data = &self.code[block];
         for &value in &data.statements {
             let statement = &self.code[value];
-            if statement.op == Op::Phi {
+            if statement.op == Op::Phi || statement.is_tail {
                 continue;
             }
             let outcome = self.statement(statement);

@@ -11,7 +11,7 @@ mod x64;
 
 pub use machine::listing::Architecture;
 pub use runtime::{
-    Call, Cause, Element, Entry, Execution, Failure, Frame, InterruptHandle, Library, Loans,
-    Native, Options, Reply, Root, Runtime, Thrown, Word,
+    CFunction, Call, Cause, Element, Entry, Execution, Failure, Frame, InterruptHandle, Library,
+    Loans, Native, Options, Reply, Root, Runtime, Thrown, Word,
 };
 pub use runtime::{ClosureOptions, OpaqueClosure, Stage};

@@ -1,8 +1,10 @@
 //! The optimiser: from an inferred instance to the code that is compiled or inlined.
 
 mod dead_code;
+mod fast_math;
 mod fold;
 mod inline;
+pub(crate) mod mem2reg;
 mod numbering;
 mod pipeline;
 mod scalars;
@@ -48,10 +50,16 @@ struct BuiltIn {
 
 /// Every pass, in the order in which they run after inference.
 const PASSES: &[BuiltIn] = &[
+    BuiltIn {
+        name: "mem2reg",
+        level: Some(Level::O1),
+        run: |host, code, _| mem2reg::run(host.store(), code),
+    },
     BuiltIn { name: "inlining", level: Some(Level::O1), run: inline::run },
     BuiltIn { name: "folding", level: Some(Level::O1), run: |host, code, _| simplify(host, code) },
     BuiltIn { name: "threading", level: Some(Level::O1), run: thread_jumps },
     BuiltIn { name: "scalars", level: None, run: |host, code, _| scalars::run(host.store(), code) },
+    BuiltIn { name: "fast_math", level: Some(Level::O1), run: relax_arithmetic },
     BuiltIn { name: "numbering", level: Some(Level::O2), run: number_values },
     BuiltIn { name: "dead_code", level: Some(Level::O0), run: remove_dead_code },
     BuiltIn { name: "tidying", level: None, run: |_, code, _| tidy::run(code) },
@@ -71,6 +79,14 @@ fn thread_jumps(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {
         changed
     };
     (0..MAX_THREADING_ROUNDS).take_while(round).count() > 0
+}
+
+fn relax_arithmetic(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {
+    let changed = fast_math::run(host.store(), code);
+    if changed {
+        simplify(host, code);
+    }
+    changed
 }
 
 fn number_values(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {

@@ -16,19 +16,8 @@ pub(super) fn run(code: &mut IRCode) -> bool {
 fn remove_trivial_phis(code: &mut IRCode) -> bool {
     let mut phis: Vec<_> = code.block_ids().flat_map(|block| code.phis(block)).collect();
     let mut replaced = Replacements::new(code);
-    loop {
-        let before = phis.len();
-        phis.retain(|&phi| {
-            let resolved = code[phi].operands.iter().map(|&input| replaced.resolve(input));
-            let mut inputs = resolved.filter(|&input| input != phi.into());
-            let only = inputs.next().filter(|&first| inputs.all(|input| input == first));
-            only.into_iter().for_each(|only| replaced.insert(phi, only));
-            only.is_none()
-        });
-        if phis.len() == before {
-            return replaced.apply(code);
-        }
-    }
+    replaced.bypass_trivial_phis(code, &mut phis);
+    replaced.apply(code)
 }
 
 /// Joins each block with a successor that has no other predecessor.

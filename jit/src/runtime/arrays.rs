@@ -127,7 +127,7 @@ impl Array<'_> {
         self.element.size as usize
     }
 
-    fn place(self, index: usize) -> *mut u8 {
+    pub(super) fn place(self, index: usize) -> *mut u8 {
         (self.get(array::DATA) + index * self.stride()) as *mut u8
     }
 

@@ -13,7 +13,7 @@ use philia_ir::{
 use super::entries::Fallback;
 use super::errors::{Cause, Place, Thrown, frames_at};
 use super::{Execution, Runtime};
-use crate::machine::{Code, Effort};
+use crate::machine::{Capabilities, Code, Effort};
 use crate::select::{Convention, select};
 
 /// What code was compiled for.
@@ -89,6 +89,10 @@ impl Runtime {
             Execution::Compiled(level) => level,
             Execution::Interpreted => Level::O0,
         }
+    }
+
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        self.machine.capabilities()
     }
 
     /// The entry of an instance's code, which takes its arguments unboxed.
@@ -174,8 +178,10 @@ impl Runtime {
             operands.push(code.push(entry, rest).into());
         }
         operands.insert(0, Const::Instance(instance).into());
-        let call =
+        let mut call =
             Statement::new(Op::Invoke, operands, location).typed(data.return_type(&self.store));
+        // A chain of dynamic tail calls passes through adapters, which must not stay on the stack.
+        call.is_tail = call.ty == Type::ANY;
         code[entry].terminator = Terminator::Return(code.push(entry, call).into());
         code
     }

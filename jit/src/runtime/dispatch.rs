@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::errors::Thrown;
 use super::value::Value;
 use super::{Execution, Runtime, Values};
-use crate::interpreter::interpret;
+use crate::interpreter::{Exit, interpret};
 
 /// A call with more arguments gathers its variable ones in Rust, and has no compiled call site.
 pub const MAX_SITE_ARGUMENTS: usize = 32;
@@ -66,6 +66,16 @@ type Types = SmallVec<[Type; 8]>;
 impl Runtime {
     /// Calls `arguments[0]` with the others. This is a safepoint.
     pub(crate) fn call_values(&self, arguments: &[Value]) -> Result<Value, Thrown> {
+        let mut exit = self.call_once(arguments)?;
+        loop {
+            match exit {
+                Exit::Return(result) => return Ok(result),
+                Exit::TailCall(arguments) => exit = self.call_once(&arguments)?,
+            }
+        }
+    }
+
+    fn call_once(&self, arguments: &[Value]) -> Result<Exit, Thrown> {
         let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
         let target = self.target(&types);
         let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
@@ -81,7 +91,7 @@ impl Runtime {
         if interprets {
             return interpret(self, &found.method.code, arguments, &found.statics);
         }
-        self.enter(self.boxed_entry(&target, found, &types)?, arguments)
+        self.enter(self.boxed_entry(&target, found, &types)?, arguments).map(Exit::Return)
     }
 
     /// Runs code that takes boxed arguments of the types that these have.

@@ -24,11 +24,13 @@ impl Runtime {
             Family::Array => self.execute_on_array(op, operands),
             Family::Global => self.execute_on_global(op, operands),
             Family::Exception => self.execute_on_exception(op, operands),
+            Family::Slot => self.execute_on_slot(op, operands),
+            Family::Atomic => self.execute_atomic(op, operands),
             _ => Err(self.misplaced(op)),
         }
     }
 
-    fn misplaced(&self, op: Op) -> Thrown {
+    pub(super) fn misplaced(&self, op: Op) -> Thrown {
         self.error(&format!("{} cannot run here", op.name()))
     }
 
@@ -40,7 +42,7 @@ impl Runtime {
         values.iter().map(|&value| self.integer(context, value)).collect()
     }
 
-    fn integer(&self, context: &str, value: Value) -> Result<i64, Thrown> {
+    pub(super) fn integer(&self, context: &str, value: Value) -> Result<i64, Thrown> {
         value.as_int().ok_or_else(|| self.type_error(context, Type::INT64, value))
     }
 
@@ -48,7 +50,7 @@ impl Runtime {
         value.as_symbol().ok_or_else(|| self.type_error(context, Type::SYMBOL, value))
     }
 
-    fn proper_type(&self, context: &str, value: Value) -> Result<Type, Thrown> {
+    pub(super) fn proper_type(&self, context: &str, value: Value) -> Result<Type, Thrown> {
         let ty = value.as_type().filter(|_| value.ty().is_kind());
         ty.ok_or_else(|| self.type_error(context, Type::TYPE, value))
     }
@@ -98,6 +100,7 @@ impl Runtime {
         match op {
             Op::Call => self.call_values(operands),
             Op::Native => self.call_native(operands[0], &operands[1..]),
+            Op::CCall => self.call_c(operands[0], &operands[1..]),
             Op::Apply => {
                 let mut arguments = Values::from_slice(&operands[..1]);
                 for &group in &operands[1..] {
@@ -131,7 +134,7 @@ impl Runtime {
         (0..array.length()).map(|index| self.assigned(array.load(index))).collect()
     }
 
-    fn assigned(&self, value: Option<Value>) -> Outcome {
+    pub(super) fn assigned(&self, value: Option<Value>) -> Outcome {
         value.ok_or_else(|| self.throw_new(Type::UNDEF_REF_ERROR, &[]))
     }
 

@@ -95,6 +95,10 @@ impl Host for Runtime {
         self.observer.borrow().iter().for_each(|observer| observer(self, instance));
     }
 
+    fn c_function(&self, name: Symbol) -> Option<NativeSignature<'_>> {
+        Some(self.find_c_function(name)?.signature)
+    }
+
     fn fold_native(&self, name: Symbol, arguments: &[Const]) -> Option<Const> {
         let arguments: Values = arguments.iter().map(|&argument| self.value(argument)).collect();
         let result =

@@ -4,8 +4,10 @@
 //! here takes `&self` and holds no borrow across a call.
 
 mod arrays;
+mod atomics;
 mod boxing;
 mod clock;
+mod c_functions;
 mod compile;
 mod constants;
 pub(crate) mod dispatch;
@@ -37,6 +39,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use c_functions::CFunction;
 pub use embedding::{Entry, Word};
 pub(crate) use errors::Place;
 pub use errors::{Cause, Failure, Frame, Thrown};
@@ -123,6 +126,7 @@ pub struct Runtime {
     roots: roots::Roots,
     unwinding: errors::Unwinding,
     natives: RefCell<HashMap<Symbol, &'static Native>>,
+    c_functions: RefCell<HashMap<Symbol, c_functions::Registered>>,
     states: elsa::FrozenVec<Box<dyn Any>>,
     observer: RefCell<Option<Observer>>,
     /// Methods that are defined now have always been there.
@@ -168,6 +172,7 @@ impl Runtime {
             roots: Default::default(),
             unwinding: Default::default(),
             natives: RefCell::default(),
+            c_functions: RefCell::default(),
             states: elsa::FrozenVec::new(),
             observer: RefCell::new(None),
             is_loading: Cell::new(false),

@@ -308,7 +308,7 @@ impl Runtime {
         }
         match body.code {
             Runnable::Interpreted(ref code) => {
-                self.in_world(body.world, || interpret(self, code, values, &[]))
+                self.in_world(body.world, || interpret(self, code, values, &[])?.finish(self))
             }
             Runnable::Compiled(entry) => {
                 let words = values.iter().zip(&body.parameters).map(|(&it, &ty)| as_word(it, ty));

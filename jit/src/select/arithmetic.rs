@@ -45,7 +45,8 @@ impl Selector<'_> {
             _ if is_conversion(op) => self.conversion(op, to, from, a)?,
             _ if is_division(op) => self.divide(op, from, a, b),
             RegClass::Int => self.integer_operation(op, from, a, b)?,
-            _ => self.float_operation(op, width_of(from.scalar), a, b)?,
+            _ => (self.contract(statement, width_of(from.scalar)))
+                .or_else(|| self.float_operation(op, width_of(from.scalar), a, b))?,
         };
         Some(self.give_scalar(part, result))
     }

@@ -19,7 +19,7 @@ struct Array<'a> {
     rank: usize,
 }
 
-impl Selector<'_> {
+impl<'a> Selector<'a> {
     pub(super) fn array(&mut self, statement: &Statement) -> Option<Parts> {
         let (op, first) = (statement.op, statement.operands[0]);
         let numbers = &statement.operands[if op == Op::ArraySet { 2 } else { 1 }..];
@@ -29,15 +29,7 @@ impl Selector<'_> {
         if op == Op::ArrayNew {
             return self.new_array(self.runtime.store.type_argument(self.type_of(first))?, numbers);
         }
-        let (element, rank) = self.runtime.array_type(self.type_of(first))?;
-        let object = self.pointer(first);
-        let array = Array {
-            object: Part::Reg(self.out.integer(object)),
-            ty: self.type_of(first),
-            element,
-            rank,
-        };
-        self.check_loan(array, op);
+        let array @ Array { element, rank, .. } = self.open_array(op, first)?;
         match op {
             Op::ArrayLength => {
                 let length = self.length(array);
@@ -58,6 +50,26 @@ impl Selector<'_> {
             Op::ArrayShrink if rank == 1 => self.shrink(array, self.scalar(numbers[0])),
             _ => None,
         }
+    }
+
+    fn open_array(&mut self, op: Op, operand: Operand) -> Option<Array<'a>> {
+        let ty = self.type_of(operand);
+        let (element, rank) = self.runtime.array_type(ty)?;
+        let object = self.pointer(operand);
+        let array = Array { object: Part::Reg(self.out.integer(object)), ty, element, rank };
+        self.check_loan(array, op);
+        Some(array)
+    }
+
+    /// Where the element at a linear index lies, after the checks that `op` makes.
+    pub(super) fn element_address(
+        &mut self,
+        op: Op,
+        array: Operand,
+        index: Operand,
+    ) -> Option<Address> {
+        let array = (self.type_of(index) == Type::INT64).then(|| self.open_array(op, array))??;
+        Some(self.locate(array, &[index]))
     }
 
     /// A vector of numbers may be a host's. Once its loan has ended, every index is out of bounds.

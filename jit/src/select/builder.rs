@@ -42,12 +42,19 @@ pub struct Builder {
     current: Block,
     register_count: usize,
     scratch_size: u32,
+    /// How much of that belongs to stack slots.
+    reserved: u32,
 }
 
 impl Builder {
     pub fn new() -> Builder {
-        let mut builder =
-            Builder { blocks: Vec::new(), current: Block(0), register_count: 0, scratch_size: 0 };
+        let mut builder = Builder {
+            blocks: Vec::new(),
+            current: Block(0),
+            register_count: 0,
+            scratch_size: 0,
+            reserved: 0,
+        };
         builder.add_block(false);
         builder
     }
@@ -114,8 +121,14 @@ impl Builder {
 
     /// Space in the frame, good until the next statement.
     pub fn scratch(&mut self, size: u32) -> Address {
-        self.scratch_size = self.scratch_size.max(size.next_multiple_of(8));
-        Address::of(Base::Scratch, 0)
+        self.scratch_size = self.scratch_size.max(self.reserved + size.next_multiple_of(8));
+        Address::of(Base::Scratch, self.reserved as i32)
+    }
+
+    /// Space in the frame for the whole function, taken before any `scratch`. Gives its offset.
+    pub fn reserve(&mut self, size: u32) -> u32 {
+        self.scratch(size);
+        std::mem::replace(&mut self.reserved, self.scratch_size)
     }
 
     pub fn fresh(&mut self, class: RegClass) -> VReg {

@@ -55,12 +55,13 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn call(&mut self, statement: &Statement) -> Option<Parts> {
-        let (first, rest) = statement.operands.split_first()?;
+        let (first, rest) = statement.inputs().split_first()?;
         match (statement.op, first.as_const()) {
             (Op::Invoke, Some(Const::Instance(instance))) => Some(self.invoke(instance, rest)),
             (Op::Native, Some(Const::Symbol(name))) => self.native(name, rest),
+            (Op::CCall, Some(Const::Symbol(name))) => self.c_call(name, rest),
             (Op::Call, _) if rest.len() < MAX_SITE_ARGUMENTS => {
-                Some(self.dynamic_call(&statement.operands))
+                Some(self.dynamic_call(statement.inputs()))
             }
             _ => None,
         }
@@ -84,6 +85,9 @@ impl<'a> Selector<'a> {
     }
 
     fn call_code(&mut self, callee: Callee, arguments: Registers, shape: &Shape) -> Parts {
+        if self.leaves_frame(shape) {
+            return self.tail_call(callee, arguments);
+        }
         let (results, site) = (self.out.fresh_for(shape), self.site());
         self.push_call(Inst::Call { callee, arguments, results: results.clone(), site });
         self.give(results.into_iter().map(Part::Reg).collect(), shape)
@@ -148,10 +152,11 @@ impl<'a> Selector<'a> {
 
     /// Describes the current statement to the runtime. Gives the description and the operands.
     fn describe(&mut self, result: Type) -> (usize, Registers) {
-        let statement = &self.code[self.statement];
+        let check = self.slot_check(&self.code[self.statement]);
+        let statement = check.as_ref().unwrap_or(&self.code[self.statement]);
         let mut arguments = Registers::new();
         let mut operands = Vec::with_capacity(statement.operands.len());
-        for &operand in &statement.operands {
+        for &operand in statement.inputs() {
             let ty = self.type_of(operand);
             if operand.as_const().is_none() {
                 arguments.extend(self.out.registers(&self.parts(operand), self.held(ty)));
@@ -255,9 +260,15 @@ impl<'a> Selector<'a> {
                 |this| resolve(this, [line, key, Part::Imm(site)]),
             )
         };
+        let shape = self.boxed(self.code[self.statement].ty);
+        let array = if self.leaves_frame(shape) {
+            self.move_out_of_frame(array, operands.len())
+        } else {
+            array
+        };
         let (array, entry) = (self.out.address_of(array), self.out.integer(entry[0]));
         let arguments = [self.out.integer(array)].into_iter().collect();
-        self.call_code(Callee::Register(entry), arguments, self.boxed(self.code[self.statement].ty))
+        self.call_code(Callee::Register(entry), arguments, shape)
     }
 
     /// Gives whether the cache has the call, the line that it belongs in, and its key.

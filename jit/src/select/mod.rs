@@ -6,12 +6,16 @@
 
 mod arithmetic;
 mod arrays;
+mod atomics;
 mod builder;
+mod call_sites;
 mod calls;
+mod contraction;
 mod convert;
 mod division;
 mod globals;
 mod objects;
+mod slots;
 mod switches;
 mod type_checks;
 
@@ -72,6 +76,7 @@ pub fn select(
         has_loops: graph.order().iter().any(|&block| graph.is_loop_header(block)),
         is_listed,
     };
+    selector.reserve_slots();
     selector.receive_arguments();
     selector.blocks[0] = Some(selector.out.current());
     graph.order().iter().for_each(|&block| selector.block(block));
@@ -127,6 +132,7 @@ impl<'a> Selector<'a> {
                 self.out.push(Inst::Position { site });
             }
             self.values[value.index()] = self.select_statement(&self.code[value]);
+            self.keep_bundles_alive(&self.code[value]);
             self.handler = None;
             if self.code[value].ty == Type::BOTTOM {
                 self.out.cut_off();
@@ -206,12 +212,14 @@ impl<'a> Selector<'a> {
         let only_throws =
             statement.ty == Type::BOTTOM && !matches!(statement.op, Op::Invoke | Op::Pi);
         let selected = match statement.op.family() {
+            Family::Slot => Some(self.slot(statement)),
             _ if only_throws || statement.cold => None,
             Family::Arithmetic => self.arithmetic(statement),
             Family::Ssa | Family::Types => self.check(statement),
             Family::Call => self.call(statement),
             Family::Object => self.object(statement),
             Family::Array => self.array(statement),
+            Family::Atomic => self.atomic(statement),
             Family::Global => self.global(statement),
             Family::Exception => self.exception(statement),
             _ => None,

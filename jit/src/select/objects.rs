@@ -71,7 +71,7 @@ impl Selector<'_> {
         Some((ty, field_position(store, ty, field.as_const()?).filter(|_| store.is_concrete(ty))?))
     }
 
-    fn field_address(&mut self, object: Operand, ty: Type, position: usize) -> Address {
+    pub(super) fn field_address(&mut self, object: Operand, ty: Type, position: usize) -> Address {
         let pointer = self.pointer(object);
         self.out.field(pointer, ty, HEADER_SIZE + self.runtime.body(ty).fields[position].offset)
     }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use philia_ir::{Block, Const, Operand};
 
 use super::Selector;
-use super::builder::Part;
+use crate::machine::ir::Terminator;
 
 impl Selector<'_> {
     pub(super) fn switch_on(
@@ -24,11 +24,11 @@ impl Selector<'_> {
             self.out.continue_if(is_alike, edges[&default]);
         }
         let bits = self.operand_as(value, self.held(ty))[0];
-        for &(case, to) in cases {
-            let Const::Bits(_, case) = case else { continue };
-            let matches = self.out.is_equal(bits, Part::Imm(case));
-            self.out.continue_if(!matches, edges[&to]);
-        }
-        self.jump(from, default);
+        let keyed = |&(case, to): &(Const, Block)| match case {
+            Const::Bits(_, key) => Some((key as i64, edges[&to])),
+            _ => None,
+        };
+        let (value, cases) = (self.out.integer(bits), cases.iter().filter_map(keyed).collect());
+        self.out.end(Terminator::Switch { value, cases, default: edges[&default] });
     }
 }

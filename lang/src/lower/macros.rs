@@ -101,7 +101,7 @@ pub fn exactly<const COUNT: usize>(arguments: Vec<Expr>) -> Option<[Expr; COUNT]
     arguments.try_into().ok()
 }
 
-/// For a hint that is not taken: indices are always checked, and arithmetic is never reordered.
+/// For a macro that changes no tree. Indices are always checked, and `fast_math` marks calls later.
 fn unchanged(arguments: Vec<Expr>, _: Template) -> Option<Expr> {
     exactly(arguments).map(|[expr]| expr)
 }

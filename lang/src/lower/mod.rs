@@ -17,6 +17,7 @@ mod declaring;
 mod exceptions;
 mod expansion;
 mod expressions;
+mod fast_math;
 mod flow;
 mod frame;
 mod functions;
@@ -115,6 +116,7 @@ pub fn classify(statement: &Expr) -> TopLevel<'_> {
 
 /// Lowers one top-level statement. The deepest tree that parses takes about 3 MiB of stack.
 pub fn lower(statement: &Expr, context: &Context) -> Result<Lowered, Diagnostic> {
+    let fast = fast_math::regions(statement);
     let statement = expansion::expand(statement.clone(), context).map_err(|error| *error)?;
     let first_hidden = context.next_hidden.get();
     let mut lessons = Lessons::default();
@@ -122,8 +124,12 @@ pub fn lower(statement: &Expr, context: &Context) -> Result<Lowered, Diagnostic>
         context.next_hidden.set(first_hidden);
         let known = lessons.count();
         let lowerer = Lowerer::new(context, lessons, statement.span);
-        let (lowered, learnt) = lowerer.thunk(&statement).map_err(|error| *error)?;
+        let (mut lowered, learnt) = lowerer.thunk(&statement).map_err(|error| *error)?;
         if learnt.count() == known {
+            let hidden = lowered.hidden.iter_mut().map(|(_, code)| code);
+            for code in hidden.chain([&mut lowered.code]) {
+                fast_math::mark(code, &fast, context.store);
+            }
             return Ok(lowered);
         }
         lessons = learnt;
