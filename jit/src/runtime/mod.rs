@@ -6,8 +6,8 @@
 mod arrays;
 mod atomics;
 mod boxing;
-mod clock;
 mod c_functions;
+mod clock;
 mod compile;
 mod constants;
 pub(crate) mod dispatch;
