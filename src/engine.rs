@@ -32,7 +32,7 @@ impl Builder {
         self
     }
 
-    /// Collects garbage at nearly every chance, to test the collector.
+    /// Collects garbage every few allocations, to test the collector.
     pub fn gc_stress(mut self, is_on: bool) -> Builder {
         self.options.gc_stress = is_on;
         self

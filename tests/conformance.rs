@@ -87,6 +87,16 @@ fn language_on_the_interpreter() {
 }
 
 #[test]
+fn language_under_gc_stress() {
+    check(LANGUAGE, &["--gc-stress"]);
+}
+
+#[test]
+fn library_under_gc_stress() {
+    check(&["library"], &["--gc-stress"]);
+}
+
+#[test]
 fn library_at_o2() {
     check(&["library"], &[]);
 }

@@ -44,7 +44,7 @@ pub fn command() -> Command {
                 .default_value("2")
                 .help("How hard to optimise; 3 is the same as 2"),
             switch("interpret").help("Use the reference interpreter, and compile nothing"),
-            switch("gc-stress").help("Collect garbage at nearly every chance"),
+            switch("gc-stress").help("Collect garbage every few allocations"),
             Arg::new("emit")
                 .long("emit")
                 .value_name("STAGE")

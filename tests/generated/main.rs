@@ -65,6 +65,17 @@ fn collections_change_nothing() {
     check("collections", &[Interpreted, Stressed(O2)], 1 << 32, 100);
 }
 
+/// The shrunk programs that have shown a fault.
+#[test]
+fn faults_stay_mended() {
+    let mut jury = Jury::new(&[Interpreted, Compiled(O0), Compiled(O2)]);
+    for (at, program) in include_str!("found.jl").split("\n\n\n").enumerate() {
+        if let Err(fault) = jury.judge(program) {
+            panic!("program {at} in {:?}: {}\n{program}", fault.mode, fault.report);
+        }
+    }
+}
+
 #[test]
 fn julia_agrees() {
     if runners::julia().arg("--version").output().is_err() {

@@ -24,6 +24,7 @@ pub(super) fn run(host: &dyn Host, code: &mut IRCode) -> bool {
             continue;
         }
         folder.block(block);
+        is_reached.resize(folder.code.blocks.len(), false);
         for successor in folder.code[block].terminator.successors() {
             is_reached[successor.index()] = true;
         }

@@ -164,6 +164,11 @@ impl Runtime {
         result
     }
 
+    /// Tells the run that is under way from the others.
+    pub(super) fn run_number(&self) -> u64 {
+        self.context.run.load(Relaxed)
+    }
+
     pub(super) fn publish_stack_limit(&self) {
         self.context.stack_limit.store(self.stack_end.get(), SeqCst);
         if self.reason_to_stop().is_some() {

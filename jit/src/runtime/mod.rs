@@ -82,7 +82,7 @@ pub enum Execution {
 #[non_exhaustive]
 pub struct Options {
     pub execution: Execution,
-    /// Collect at nearly every chance, to test the collector.
+    /// Collect every few allocations, to test the collector.
     pub gc_stress: bool,
     /// For each run.
     pub time_limit: Option<Duration>,

@@ -3,13 +3,36 @@
 use philia_ir::Type;
 
 use super::page::{PAGE_SIZE, Page};
-use super::{CHUNK_SIZE, LARGE_MARK_OFFSET, LARGE_OFFSET, Spaces, size_class};
+use super::stress::{POISONED_TYPE, Stress};
+use super::{CHUNK_SIZE, Heap, LARGE_MARK_OFFSET, LARGE_OFFSET, NURSERY_SIZE, Spaces, size_class};
 use crate::machine::WATCHED_OFFSET;
 use crate::runtime::value::{Value, buffer};
 use crate::runtime::{Cause, Runtime, Thrown};
 
 /// A page with fewer free bytes is not worth allocating from.
 const LEAST_USEFUL_ROOM: usize = PAGE_SIZE / 8;
+
+/// Small allocations cannot fail, so the heap stops growing while the system can still give this
+/// much. A script that catches the error and goes on growing is halted at the second figure.
+const HEADROOM: usize = 96 << 20;
+const LEAST_HEADROOM: usize = 40 << 20;
+
+fn system_has(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(probe);
+    is_granted
+}
+
+impl Heap {
+    /// Whether a large heap lacks the room to go on until the next collection.
+    fn is_starved(&self) -> bool {
+        self.pauses.get() == 0
+            && self.surviving.get() > NURSERY_SIZE
+            && !system_has(HEADROOM + self.budget.get())
+            && self.spaces.borrow().free.len() * PAGE_SIZE < self.budget.get()
+    }
+}
 
 impl Runtime {
     /// A safepoint: every value in use is on the stack of compiled code or is a root.
@@ -26,10 +49,16 @@ impl Runtime {
     fn collect_within_limit(&self) -> Result<(), Thrown> {
         let is_over = || self.heap.pauses.get() == 0 && self.heap.surviving.get() > self.heap.limit;
         self.collect(false);
-        if is_over() {
+        if is_over() || self.heap.is_starved() {
             self.collect(true);
+            if is_over() || !system_has(LEAST_HEADROOM) {
+                return Err(self.halt(Cause::MemoryLimit));
+            }
+            if self.heap.is_starved() {
+                return Err(self.out_of_memory());
+            }
         }
-        if is_over() { Err(self.halt(Cause::MemoryLimit)) } else { Ok(()) }
+        Ok(())
     }
 
     #[cold]
@@ -39,14 +68,40 @@ impl Runtime {
             return;
         }
         let mut spaces = heap.spaces.borrow_mut();
-        let is_major = is_demanded || spaces.old_bytes >= spaces.major_threshold;
         self.discount_unused_cells();
-        for (class, run) in spaces.classes.iter_mut().zip(&self.context.runs) {
-            class.current.take().into_iter().for_each(|page| page.give_back(run.next.get()));
-            run.next.set(0);
-            run.end.set(0);
+        let is_major = is_demanded
+            || spaces.old_bytes >= spaces.major_threshold
+            || spaces.stress.as_ref().is_some_and(Stress::wants_major);
+        for (class, run) in spaces.classes.iter().zip(&self.context.runs) {
+            if let (Some(page), 1..) = (class.current, run.end.replace(0)) {
+                page.give_back(run.next.replace(0));
+            }
         }
+        let census = if spaces.stress.is_some() { spaces.census() } else { Vec::new() };
+        let checked = self.check_barriers(&census);
+        let scanned = self.mark_reachable(&mut spaces, is_major);
+        let finished = self.foreign.take_dead(is_marked);
+        spaces.poison_unmarked(&census);
+        spaces.release_unmarked();
+        if is_major {
+            spaces.major_threshold =
+                (2 * spaces.old_bytes).max(spaces.old_bytes + 2 * heap.least_budget);
+        }
+        heap.allocated_earlier.set(heap.total_allocated());
+        heap.allocated.set(0);
+        // A deep stack or a large remembered array is scanned every time, so do that less often.
+        heap.budget.set(heap.least_budget.max((2 * scanned).min(heap.limit / 4)));
+        if let Some(stress) = &mut spaces.stress {
+            stress.count_collection(self.run_number(), census.len() + (checked + scanned) / 8);
+            heap.budget.set(heap.budget.get().min(stress.budget()));
+        }
+        heap.surviving.set(spaces.old_bytes);
+        drop(spaces);
+        drop(finished);
+    }
 
+    /// Gives the bytes that were scanned for roots.
+    fn mark_reachable(&self, spaces: &mut Spaces, is_major: bool) -> usize {
         // The old marks are needed to tell objects from free cells, so this comes first.
         let mut scanned = 0;
         let mut candidates = Vec::new();
@@ -69,21 +124,8 @@ impl Runtime {
         while let Some(object) = marker.pending.pop() {
             marker.trace(object);
         }
-
         spaces.old_bytes += marker.marked_bytes;
-        let finished = self.foreign.take_dead(is_marked);
-        spaces.release_unmarked();
-        if is_major {
-            spaces.major_threshold =
-                (2 * spaces.old_bytes).max(spaces.old_bytes + 2 * heap.least_budget);
-        }
-        heap.allocated_earlier.set(heap.total_allocated());
-        heap.allocated.set(0);
-        // A deep stack or a large remembered array is scanned every time, so do that less often.
-        heap.budget.set(heap.least_budget.max((2 * scanned).min(heap.limit / 4)));
-        heap.surviving.set(spaces.old_bytes);
-        drop(spaces);
-        drop(finished);
+        scanned
     }
 
     fn scan_stack(&self, mut visit: impl FnMut(usize)) {
@@ -101,7 +143,7 @@ impl Runtime {
     }
 }
 
-fn is_marked(object: Value) -> bool {
+pub fn is_marked(object: Value) -> bool {
     // SAFETY: the flags lie in the header, and an object that is not large lies in a page.
     unsafe {
         match object.read(LARGE_OFFSET) {
@@ -135,36 +177,39 @@ impl Marker<'_> {
         }
     }
 
-    /// # Safety
-    /// `slot` holds a reference or null.
-    unsafe fn mark_slot(&mut self, slot: *const u8) {
-        // SAFETY: by the caller's promise.
-        if let Some(child) = unsafe { slot.cast::<Option<Value>>().read() } {
-            self.mark(child);
-        }
-    }
-
     /// Marks what an object points at, and watches it from now on. Gives the bytes scanned.
     fn trace(&mut self, object: Value) -> usize {
-        // SAFETY: the flag lies in the header, and the layouts say where the references are.
-        unsafe {
-            object.write(WATCHED_OFFSET as u32, 1u8);
-            if object.ty() != Type::BUFFER {
-                let body = self.runtime.body(object.ty());
-                body.references.iter().for_each(|&offset| self.mark_slot(object.at(offset)));
-                return body.size as usize;
+        assert!(object.ty().index() != POISONED_TYPE as usize, "a freed object is in use");
+        // SAFETY: the flag lies in the header.
+        unsafe { object.write(WATCHED_OFFSET as u32, 1u8) };
+        for_each_reference(self.runtime, object, |child| self.mark(child))
+    }
+}
+
+/// Gives the bytes scanned.
+#[inline]
+pub fn for_each_reference(runtime: &Runtime, object: Value, mut visit: impl FnMut(Value)) -> usize {
+    // SAFETY: the layouts say where the references are, and each is an object or null.
+    unsafe {
+        let mut visit_slot = |slot: *mut u8| {
+            if let Some(child) = slot.cast::<Option<Value>>().read() {
+                visit(child);
             }
-            let element = self.runtime.stored(Type::from_index(object.read(buffer::ELEMENT_TYPE)));
-            let (stride, capacity) =
-                (element.size as usize, object.read::<usize>(buffer::CAPACITY));
-            let mut scanned = 0;
-            for leaf in element.leaves.iter().filter(|leaf| leaf.is_reference) {
-                let first = object.at(buffer::ELEMENTS + leaf.offset);
-                (0..capacity).for_each(|index| self.mark_slot(first.add(index * stride)));
-                scanned += 8 * capacity;
-            }
-            scanned
+        };
+        if object.ty() != Type::BUFFER {
+            let body = runtime.body(object.ty());
+            body.references.iter().for_each(|&offset| visit_slot(object.at(offset)));
+            return body.size as usize;
         }
+        let element = runtime.stored(Type::from_index(object.read(buffer::ELEMENT_TYPE)));
+        let (stride, capacity) = (element.size as usize, object.read::<usize>(buffer::CAPACITY));
+        let mut scanned = 0;
+        for leaf in element.leaves.iter().filter(|leaf| leaf.is_reference) {
+            let first = object.at(buffer::ELEMENTS + leaf.offset);
+            (0..capacity).for_each(|index| visit_slot(first.add(index * stride)));
+            scanned += 8 * capacity;
+        }
+        scanned
     }
 }
 
@@ -200,8 +245,16 @@ impl Spaces {
     }
 
     fn release_unmarked(&mut self) {
+        // Under stress freed cells are not reused at once, so that their poison can be met.
+        if self.stress.is_none() {
+            self.classes.iter_mut().for_each(|class| class.current = None);
+        }
         for page in std::mem::take(&mut self.young).into_iter().rev() {
             match (page.marked_bytes(), size_class(page.cell_size())) {
+                (_, Some((class, _))) if self.classes[class].current == Some(page) => {
+                    page.raise_floor();
+                    self.young.push(page);
+                }
                 (0, _) => {
                     page.assign(0);
                     self.free.push(page);

@@ -9,6 +9,7 @@
 mod collect;
 mod meter;
 mod page;
+mod stress;
 
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc, handle_alloc_error};
 use std::cell::{Cell, RefCell};
@@ -16,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use page::{PAGE_SIZE, Page};
 use philia_ir::Type;
+use stress::Stress;
 
 use super::Runtime;
 use super::value::Value;
@@ -69,6 +71,7 @@ struct Spaces {
     old_bytes: usize,
     /// The size of the old generation at which the next collection is a major one.
     major_threshold: usize,
+    stress: Option<Stress>,
 }
 
 pub struct Heap {
@@ -87,17 +90,17 @@ pub struct Heap {
 }
 
 impl Heap {
-    /// Under stress it collects at nearly every chance, to show up missing roots and barriers.
     pub fn new(is_stressed: bool, limit: Option<usize>) -> Heap {
         let limit = limit.unwrap_or(usize::MAX);
-        let least_budget = if is_stressed { 0 } else { NURSERY_SIZE.min(limit / 8) };
+        let least_budget = NURSERY_SIZE.min(limit / 8);
         let mut spaces = Spaces::default();
         spaces.major_threshold = 2 * least_budget;
+        spaces.stress = is_stressed.then(Stress::default);
         Heap {
             spaces: RefCell::new(spaces),
             allocated: Cell::new(0),
             allocated_earlier: Cell::new(0),
-            budget: Cell::new(least_budget),
+            budget: Cell::new(if is_stressed { 0 } else { least_budget }),
             least_budget,
             meter: Default::default(),
             limit,
@@ -122,11 +125,15 @@ impl Heap {
             && (self.surviving.get() + self.allocated.get()).saturating_add(size) / 2 <= self.limit
     }
 
-    /// Runs `work` with no collection.
+    /// Runs the compiler or the loader, with no collection.
     pub fn paused<R>(&self, work: impl FnOnce() -> R) -> R {
         self.pauses.set(self.pauses.get() + 1);
         let result = work();
         self.pauses.set(self.pauses.get() - 1);
+        if let Some(stress) = &mut self.spaces.borrow_mut().stress {
+            stress.renew();
+            self.budget.set(self.budget.get().min(stress.budget()));
+        }
         result
     }
 
@@ -149,12 +156,14 @@ fn large_layout(size: usize) -> Option<Layout> {
 
 impl Spaces {
     fn next_run(&mut self, class: usize) -> std::ops::Range<usize> {
+        let cell_size = CELL_SIZES[class] as usize;
+        let most = self.stress.as_ref().map_or(usize::MAX, |stress| stress.run_length(cell_size));
         loop {
-            if let Some(run) = self.classes[class].current.and_then(Page::take_run) {
+            if let Some(run) = self.classes[class].current.and_then(|page| page.take_run(most)) {
                 return run;
             }
             let page = self.classes[class].partial.pop().unwrap_or_else(|| self.free_page());
-            page.assign(CELL_SIZES[class] as usize);
+            page.assign(cell_size);
             self.young.push(page);
             self.classes[class].current = Some(page);
         }

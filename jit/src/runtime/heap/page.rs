@@ -13,8 +13,9 @@ const FIRST_CELL: usize = size_of::<Header>().next_multiple_of(64);
 struct Header {
     /// 0 while the page is free.
     cell_size: usize,
-    /// Every cell below this offset has been an object since the last collection. Above it only
-    /// the marked ones are.
+    /// Every cell between these offsets has been an object since the last collection. Elsewhere
+    /// only the marked ones are.
+    floor: usize,
     frontier: usize,
     marked: usize,
     marks: [u64; MARK_WORDS],
@@ -48,7 +49,12 @@ impl Page {
 
     /// Gives an unmarked page to cells of this size, or with 0 to none.
     pub fn assign(self, cell_size: usize) {
-        self.with(|header| (header.cell_size, header.frontier) = (cell_size, 0));
+        self.with(|header| (header.cell_size, header.floor, header.frontier) = (cell_size, 0, 0));
+    }
+
+    /// Lets allocation go on after a collection, leaving the cells that it freed unused.
+    pub fn raise_floor(self) {
+        self.with(|header| header.floor = header.frontier);
     }
 
     pub fn marked_bytes(self) -> usize {
@@ -75,8 +81,8 @@ impl Page {
         })
     }
 
-    /// Hands out the next stretch of unmarked cells, as a range of addresses.
-    pub fn take_run(self) -> Option<std::ops::Range<usize>> {
+    /// Hands out the next stretch of unmarked cells, up to `most`, as a range of addresses.
+    pub fn take_run(self, most: usize) -> Option<std::ops::Range<usize>> {
         self.with(|header| {
             let size = header.cell_size;
             let end = FIRST_CELL + (PAGE_SIZE - FIRST_CELL) / size * size;
@@ -84,7 +90,8 @@ impl Page {
             while start < end && header.is_marked(start) {
                 start += size;
             }
-            header.frontier = if start < end { header.next_mark(start).min(end) } else { end };
+            let last = end.min(start + most.min(PAGE_SIZE) * size);
+            header.frontier = if start < end { header.next_mark(start).min(last) } else { end };
             (start < end).then(|| self.address() + start..self.address() + header.frontier)
         })
     }
@@ -99,7 +106,22 @@ impl Page {
         self.with(|header| {
             let within = (address - self.address()).checked_sub(FIRST_CELL)?;
             let start = FIRST_CELL + within - within.checked_rem(header.cell_size)?;
-            (start < header.frontier || header.is_marked(start)).then(|| self.address() + start)
+            let is_object =
+                (header.floor..header.frontier).contains(&start) || header.is_marked(start);
+            is_object.then(|| self.address() + start)
+        })
+    }
+
+    pub fn for_each_object(self, mut visit: impl FnMut(usize)) {
+        self.with(|header| {
+            let young = (header.floor.max(FIRST_CELL)..header.frontier).step_by(header.cell_size);
+            young.filter(|&at| !header.is_marked(at)).for_each(|at| visit(self.address() + at));
+            for (word, mut marks) in header.marks.into_iter().enumerate() {
+                while marks != 0 {
+                    visit(self.address() + (word * 64 + marks.trailing_zeros() as usize) * 8);
+                    marks &= marks - 1;
+                }
+            }
         })
     }
 }
