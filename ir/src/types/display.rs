@@ -195,6 +195,10 @@ impl<'a> Printer<'a> {
                 _ => None,
             };
         }
+        if definition.module == Module::BASE && store.symbol_text(definition.name) == "BitArray" {
+            let rank = store.as_length(parameters[0])?;
+            return Some((["BitVector", "BitMatrix"].get(rank.checked_sub(1)?)?, &[]));
+        }
         let aliases = match *name {
             TypeName::ARRAY => ["Vector", "Matrix"],
             TypeName::DENSE_ARRAY => ["DenseVector", "DenseMatrix"],
@@ -265,7 +269,7 @@ impl<'a> Printer<'a> {
         let store = self.store;
         let is_pair = |a, b| match (self.alias(a, clauses), self.alias(b, clauses)) {
             (Some((vector, x)), Some((matrix, y))) => {
-                let prefix = vector.strip_suffix("Vector").filter(|_| x == y)?;
+                let prefix = vector.strip_suffix("Vector").filter(|_| x == y && !x.is_empty())?;
                 (matrix.strip_suffix("Matrix") == Some(prefix)).then_some((prefix, a, b))
             }
             _ => None,

@@ -1,7 +1,7 @@
 //! Generators become Base's lazy iterators over closures.
 
 use super::declarations::Declarations;
-use super::expansion::Template;
+use super::expansion::{BASE, Template, reserved};
 use super::{Lowering, refusal, syntax};
 use crate::ast::{Arguments, Expr, ExprKind, ForClause};
 
@@ -44,6 +44,10 @@ fn only_or(exprs: Vec<Expr>, combine: impl FnOnce(Vec<Expr>) -> Expr) -> Expr {
 /// A function that assigns its argument to `target`, as a loop would, and evaluates `body`.
 fn function_of(target: &Expr, body: Expr, make: Template) -> Expr {
     let make = Template { span: body.span, ..make };
+    // As in Julia, where it lets `sum(x for x in Int[])` know its zero.
+    if target.as_name().is_some_and(|name| Some(name) == body.as_name() && name != "_") {
+        return reserved(BASE, "identity", body.span);
+    }
     if target.as_name().is_some() {
         return make.lambda(target.clone(), body);
     }

@@ -5,6 +5,7 @@ const Matrix{T} = Array{T,2}
 const VecOrMat{T} = Union{Vector{T},Matrix{T}}
 const DenseVector{T} = DenseArray{T,1}
 const DenseMatrix{T} = DenseArray{T,2}
+const DenseVecOrMat{T} = Union{DenseVector{T},DenseMatrix{T}}
 
 struct UndefInitializer end
 
@@ -13,7 +14,11 @@ const undef = UndefInitializer()
 
 Array{T,1}() where {T} = Ops.array_new(Array{T,1}, 0)
 Array{T,1}(::UndefInitializer, n::Int) where {T} = Ops.array_new(Array{T,1}, n)
-Array{T,N}(::UndefInitializer, dims...) where {T,N} = Array{T}(undef, to_shape(dims)::Dims{N})
+function Array{T,N}(::UndefInitializer, dims...) where {T,N}
+    shape = to_shape(dims)
+    shape isa Dims{N} || throw(MethodError(Array{T,N}, (undef, dims...)))
+    return new_array(T, shape)
+end
 Array{T}(::UndefInitializer, dims...) where {T} = new_array(T, to_shape(dims))
 Array{T}(::UndefInitializer, dims::Dims) where {T} = new_array(T, dims)
 Array{T,N}(::Nothing, dims...) where {T,N} = fill!(Array{T,N}(undef, dims...), nothing)

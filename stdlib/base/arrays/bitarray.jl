@@ -28,6 +28,7 @@ trues(dims...) = fill!(falses(dims...), true)
 IndexStyle(::Type{<:BitArray}) = IndexLinear()
 size(b::BitArray) = size(b.bytes)
 length(b::BitArray) = length(b.bytes)
+refuse_offsets(::BitArray) = nothing
 backing_array(b::BitArray) = b.bytes
 copy(b::BitArray) = as_bits(copy(b.bytes))
 with_shape(b::BitArray, dims::Dims) = as_bits(with_shape(b.bytes, dims))
@@ -57,5 +58,10 @@ function splice!(b::BitVector, indices, replacement...)
     removed = splice!(b.bytes, indices, replacement...)
     return removed isa Bool ? removed : as_bits(removed)
 end
+
+# Shifting right moves the elements to higher indices, and brings in `false`.
+>>(b::BitVector, n::Integer) = as_bits(Bool[get(b.bytes, i - Int(n), false) for i in 1:length(b)])
+>>>(b::BitVector, n::Integer) = b >> n
+<<(b::BitVector, n::Integer) = b >> -Int(n)
 
 map(f, a::BitArray, b::BitArray) = in_kind_of(a, collect(Generator(f, a, b)))

@@ -20,6 +20,7 @@ function broadcastable(x::Union{AbstractString,Symbol,Function,Nothing,Pair,Val,
     return Constant(x)
 end
 broadcastable(x::Union{CartesianIndex,UndefInitializer}) = Constant(x)
+broadcastable(x::Union{Regex,RoundingMode,Enum,Some}) = Constant(x)
 broadcastable(x::Union{RoundingMode,AbstractPattern,Enum,Some,VersionNumber}) = Constant(x)
 function broadcastable(::Union{AbstractDict,NamedTuple})
     throw(ArgumentError("broadcasting over dictionaries and `NamedTuple`s is reserved"))
@@ -51,6 +52,14 @@ function broadcasted(op::Union{typeof(+),typeof(-)}, r::AbstractRange{<:Number},
     return length(r) == length(s) ? op(r, s) : Broadcasted(op, (r, s))
 end
 
+broadcasted(::typeof(big), r::OrdinalRange{<:Integer}) = map(BigInt, r)
+
+# A block of Cartesian indices moves as a whole.
+function broadcasted(op::Union{typeof(+),typeof(-)}, block::CartesianIndices, i::CartesianIndex)
+    return CartesianIndices(map((r, shift) -> broadcasted(op, r, shift), block.indices, i.I))
+end
+broadcasted(::typeof(+), i::CartesianIndex, block::CartesianIndices) = broadcasted(+, block, i)
+
 # The right side of `.&&` and `.||` is computed only where the left does not decide.
 andand(x, y) = x && y
 oror(x, y) = x || y
@@ -62,7 +71,7 @@ end
 (b::BroadcastFunction)(args...) = broadcast(b.f, args...)
 
 operand_shape(x) = ()
-operand_shape(a::AbstractArray) = size(a)
+operand_shape(a::AbstractArray) = (refuse_offsets(a); size(a))
 operand_shape(t::Tuple) = (length(t),)
 @inline operand_shape(b::Broadcasted) = common_shape(b.args)
 
@@ -87,17 +96,20 @@ end
 any_of_operands(f, ::Tuple{}) = false
 @inline any_of_operands(f, args::Tuple) = any_operand(f, args[1]) || any_of_operands(f, tail(args))
 
-# Whether one linear index reads every operand of a broadcast of size `dims`.
-@inline function reads_linearly(b::Broadcasted, dims)
-    return !any_operand(x -> operand_shape(x) !== () && operand_shape(x) !== dims, b)
-end
+# Whether an operand is not a scalar, and has another number of dimensions or another size.
+has_other_rank(x, dims) = operand_shape(x) !== () && length(operand_shape(x)) != length(dims)
+has_other_size(x, dims) = operand_shape(x) !== () && operand_shape(x) !== dims
 
-# The value of an operand at a linear index, or at a Cartesian one, along which it may stretch.
+# The value of an operand at a position. Along an `Int` or a tuple no array is stretched, along a
+# `CartesianIndex` any may be, and a `Val` keeps the types of a tuple's elements apart.
 operand_at(x, i) = x
 operand_at(c::Constant, i) = c.value
 operand_at(r::Ref, i) = r[]
 operand_at(t::Tuple, i) = t[length(t) == 1 ? 1 : i[1]]
+operand_at(t::Tuple, ::Val{I}) where {I} = t[length(t) == 1 ? 1 : I]
+operand_at(a::AbstractArray, ::Val) = a[]
 @inline operand_at(a::AbstractArray, i::Int) = ndims(a) == 0 ? a[] : a[i]
+@inline operand_at(a::AbstractArray, i::Tuple) = ndims(a) == 0 ? a[] : a[i...]
 @inline operand_at(a::AbstractArray, i::CartesianIndex) = a[stretched_index(size(a), i.I)...]
 @inline function operand_at(b::Broadcasted, i)
     args = b.args
@@ -129,60 +141,80 @@ function longest_of(tuples::Tuple)
 end
 
 materialize(x) = x
-function materialize(b::Broadcasted)
+@inline function materialize(b::Broadcasted)
     dims = operand_shape(b)
     dims isa Tuple{} && return operand_at(b, 1)
-    if !any_operand(is_array_operand, b)
-        any_operand(x -> x isa Tuple{}, b) && return ()
-        return ntuple(i -> operand_at(b, i), Val(length(longest_tuple(b))))
-    end
-    result = reads_linearly(b, dims) ? compute_linearly(b, dims) : compute_stretched(b, dims)
-    return result isa Array{Bool} ? as_bits(result) : result
+    any_operand(is_array_operand, b) && return compute_array(b, dims)
+    any_operand(x -> x isa Tuple{}, b) && return ()
+    longest = longest_tuple(b)
+    length(longest) > UNROLLED_LENGTH && return ntuple(i -> operand_at(b, i), length(longest))
+    return compute_tuple(b, longest)
 end
 
-@noinline function compute_linearly(b, dims)
-    return collect(operand_at(b, i) for i in LinearIndices(dims))
+compute_tuple(b, ::Tuple{}) = ()
+@inline function compute_tuple(b, remaining::Tuple)
+    return (compute_tuple(b, tail(remaining))..., operand_at(b, Val{length(remaining)}()))
 end
-@noinline function compute_stretched(b, dims)
-    return collect(operand_at(b, i) for i in CartesianIndices(dims))
+
+function compute_array(b, dims)
+    T = Ops.return_type(operand_at, Tuple{typeof(b),Int})
+    result = Native.is_concrete(T) ? store_all!(new_array(T, dims), b) :
+             collect(operand_at(b, i) for i in CartesianIndices(dims))
+    return result isa Array{Bool} ? as_bits(result) : result
 end
 
 materialize!(destination, x) = materialize!(destination, broadcasted(identity, x))
 function materialize!(destination, b::Broadcasted)
-    dims, shape = size(destination), operand_shape(b)
-    for d in 1:length(shape)
-        if shape[d] != 1 && shape[d] != extent_at(dims, d)
-            throw(DimensionMismatch("array could not be broadcast to match destination"))
-        end
+    refuse_offsets(destination)
+    if !stretches_to(operand_shape(b), size(destination))
+        throw(DimensionMismatch("array could not be broadcast to match destination"))
     end
     if any_operand(x -> x isa AbstractArray && x !== destination && mightalias(x, destination), b)
-        return store_through_copy!(destination, b)
+        seldom(store_through_copy!, destination, b)
+        return destination
     end
-    reads_linearly(b, dims) || return store_stretched!(destination, b)
-    for i in 1:length(destination)
-        destination[i] = operand_at(b, i)
+    return store_all!(destination, b)
+end
+
+stretches_to(::Tuple{}, dims) = true
+@inline function stretches_to(shape::Tuple, dims)
+    fits = shape[1] == 1 || shape[1] == extent_at(dims, 1)
+    return fits && stretches_to(tail(shape), dims_after(dims, 1))
+end
+
+function store_all!(destination, b)
+    dims = size(destination)
+    if any_operand(x -> has_other_rank(x, dims), b)
+        store_by_columns!(CartesianIndex, destination, b)
+    elseif any_operand(x -> has_other_size(x, dims), b)
+        seldom(store_by_columns!, CartesianIndex, destination, b)
+    elseif is_linear(destination) && !any_operand(x -> x isa AbstractArray && !is_linear(x), b)
+        for i in 1:length(destination)
+            destination[i] = operand_at(b, i)
+        end
+    else
+        store_by_columns!(identity, destination, b)
     end
     return destination
 end
 
-@noinline function store_stretched!(destination, b)
-    for i in CartesianIndices(size(destination))
-        destination[i] = operand_at(b, i)
+# `position` makes of a tuple of indices what the operands are read at.
+function store_by_columns!(position, destination, b)
+    dims = size(destination)
+    for column in CartesianIndices(dims_after(dims, 1)), i in 1:extent_at(dims, 1)
+        destination[i, column.I...] = operand_at(b, position((i, column.I...)))
     end
     return destination
 end
 
 # An operand overlaps the destination, so nothing is stored until everything has been read.
-@noinline function store_through_copy!(destination, b)
-    copy = store_stretched!(new_array(eltype(destination), size(destination)), b)
-    return store_from!(destination, 1, copy)
+function store_through_copy!(destination, b)
+    copy = store_all!(new_array(eltype(destination), size(destination)), b)
+    return store_all!(destination, Broadcasted(identity, (copy,)))
 end
 
 # The destination of `a[i...] .= x`.
-dotview(collection, indices...) = collection[indices...]
-@inline function dotview(a::AbstractArray, indices...)
-    return eltype(a) <: Number ? view(a, indices...) : maybeview(a, indices...)
-end
+dotview(collection, indices...) = maybeview(collection, indices...)
 
 "`f` of the elements of the arguments, with scalars and dimensions of size 1 stretched: `f.(x)`."
 broadcast(f, args...) = materialize(broadcasted(f, args...))

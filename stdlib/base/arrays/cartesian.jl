@@ -11,6 +11,7 @@ CartesianIndex(parts::Tuple) = CartesianIndex(resolve_indices(nothing, (), parts
 CartesianIndex{N}(parts::Vararg{Integer,N}) where {N} = CartesianIndex{N}(parts)
 
 Tuple(i::CartesianIndex) = i.I
+convert(::Type{T}, i::CartesianIndex) where {T<:Tuple} = convert(T, i.I)
 length(::CartesianIndex{N}) where {N} = N
 getindex(i::CartesianIndex, d::Integer) = i.I[d]
 lastindex(::CartesianIndex{N}) where {N} = N
@@ -32,6 +33,7 @@ min(a::CartesianIndex{N}, b::CartesianIndex{N}) where {N} = CartesianIndex(map(m
 max(a::CartesianIndex{N}, b::CartesianIndex{N}) where {N} = CartesianIndex(map(max, a.I, b.I))
 zero(i::CartesianIndex) = zero(typeof(i))
 zero(::Type{CartesianIndex{N}}) where {N} = CartesianIndex(ntuple(_ -> 0, Val(N)))
+one(i::Union{CartesianIndex,Type{<:CartesianIndex}}) = oneunit(i)
 oneunit(i::CartesianIndex) = oneunit(typeof(i))
 oneunit(::Type{CartesianIndex{N}}) where {N} = CartesianIndex(ntuple(_ -> 1, Val(N)))
 
@@ -46,7 +48,7 @@ struct CartesianIndices{N,R<:Tuple} <: AbstractArray{CartesianIndex{N},N}
         return new{N,typeof(indices)}(indices)
     end
 end
-CartesianIndices(a::AbstractArray) = CartesianIndices(size(a))
+CartesianIndices(a::AbstractArray) = (refuse_offsets(a); CartesianIndices(size(a)))
 CartesianIndices(i::CartesianIndex) = CartesianIndices(i.I)
 
 function (::Colon)(from::CartesianIndex{N}, to::CartesianIndex{N}) where {N}
@@ -59,11 +61,23 @@ end
 size(c::CartesianIndices) = map(length, c.indices)
 first(c::CartesianIndices) = CartesianIndex(map(first, c.indices))
 last(c::CartesianIndices) = CartesianIndex(map(last, c.indices))
-in(i::CartesianIndex{N}, c::CartesianIndices{N}) where {N} = all(map(in, i.I, c.indices))
+in(i::CartesianIndex{N}, c::CartesianIndices{N}) where {N} = all_positions(in, i.I, c.indices)
 
 @inline function getindex(c::CartesianIndices{N}, indices::Vararg{Int,N}) where {N}
     checkbounds(c, indices...)
     return CartesianIndex(map(getindex, c.indices, indices))
+end
+
+function getindex(c::CartesianIndices{N}, part::AbstractRange{Int},
+                  parts::AbstractRange{Int}...) where {N}
+    length(parts) + 1 == N || return gather(c, (part, parts...))
+    checkbounds(c, part, parts...)
+    return CartesianIndices(map(getindex, c.indices, (part, parts...)))
+end
+
+reverse(c::CartesianIndices) = CartesianIndices(map(reverse, c.indices))
+function intersect(a::CartesianIndices{N}, b::CartesianIndices{N}) where {N}
+    return CartesianIndices(map(intersect, a.indices, b.indices))
 end
 
 @inline iterate(c::CartesianIndices) = isempty(c) ? nothing : (first(c), first(c))
@@ -90,7 +104,7 @@ struct LinearIndices{N,R<:Tuple} <: AbstractArray{Int,N}
         return new{N,typeof(indices)}(indices)
     end
 end
-LinearIndices(a::AbstractArray) = LinearIndices(size(a))
+LinearIndices(a::AbstractArray) = (refuse_offsets(a); LinearIndices(size(a)))
 
 IndexStyle(::Type{<:LinearIndices}) = IndexLinear()
 size(l::LinearIndices) = map(length, l.indices)

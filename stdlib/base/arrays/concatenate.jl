@@ -7,6 +7,7 @@ part_rank(x) = x isa AbstractArray ? ndims(x) : 0
 
 joint_rank(::Tuple{Vararg{Union{Number,AbstractVector}}}) = 1
 joint_rank(::Tuple{Vararg{Union{Number,AbstractVecOrMat}}}) = 2
+joint_rank(parts::Tuple) = fold_tuple((rank, part) -> max(rank, part_rank(part)), 0, parts)
 joint_rank(::AbstractVector{<:AbstractArray{<:Any,N}}) where {N} = N
 joint_rank(parts) = maximum(part_rank, parts)
 
@@ -15,9 +16,13 @@ joined_eltype(::Tuple{}) = Any
 joined_eltype(parts) = promote_each(part_eltype, parts)
 
 function join_parts(dim::Int, parts)
-    result = join_parts(joined_eltype(parts), dim, parts)
-    bits = !isempty(parts) && first(parts) isa BitArray && result isa Array{Bool}
-    return bits ? as_bits(result) : result
+    return in_kind_of_first(parts, join_parts(joined_eltype(parts), dim, parts))
+end
+
+function in_kind_of_first(parts, result)
+    isempty(parts) && return result
+    leading = first(parts)
+    return leading isa AbstractArray ? in_kind_of(leading, result) : result
 end
 
 @inline function join_parts(::Type{T}, dim::Int, parts) where {T}
@@ -73,8 +78,21 @@ function place_part!(result, part::AbstractArray, offset, run, period)
     return nothing
 end
 
+# Stores a part after the first `filled` elements of a vector, and gives how many are then filled.
+place_after!(result, filled::Int, x) = (result[filled+1] = x; filled + 1)
+function place_after!(result, filled::Int, part::AbstractArray)
+    store_from!(result, filled + 1, part)
+    return filled + length(part)
+end
+
 "Joins arrays and scalars along the first dimension: `[a; b]`."
-vcat(parts...) = join_parts(1, parts)
+function vcat(parts...)
+    joint_rank(parts) > 1 && return join_parts(1, parts)
+    total = fold_tuple((count, part) -> count + part_extent(part, 1), 0, parts)
+    result = Vector{joined_eltype(parts)}(undef, total)
+    fold_tuple((filled, part) -> place_after!(result, filled, part), 0, parts)
+    return in_kind_of_first(parts, result)
+end
 function vcat(v::Vector{T}, others::Vector{T}...) where {T}
     total = length(v)
     for other in others
@@ -109,7 +127,9 @@ end
 end
 
 "Joins blocks into a matrix, with `rows` giving how many are in each row: `[a b; c d]`."
-hvcat(rows::Tuple{Vararg{Int}}, parts...) = typed_hvcat(joined_eltype(parts), rows, parts...)
+function hvcat(rows::Tuple{Vararg{Int}}, parts...)
+    return in_kind_of_first(parts, typed_hvcat(joined_eltype(parts), rows, parts...))
+end
 hvcat(width::Int, parts...) = hvcat(ntuple(_ -> width, cld(length(parts), width)), parts...)
 
 function typed_hvcat(::Type{T}, rows::Tuple{Vararg{Int}}, parts...) where {T}
@@ -142,7 +162,7 @@ function join_blocks(::Type{T}, rows, parts::Vector{Any}) where {T}
         push!(bands, join_parts(T, 2, parts[used+1:used+count]))
         used += count
     end
-    return join_parts(T, 1, bands)
+    return join_parts(T, 1, bands)::Array{T}
 end
 
 "Joins arrays along `dims`. With several dimensions they go on a diagonal, with zeros around."

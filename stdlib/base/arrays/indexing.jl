@@ -38,11 +38,14 @@ function sole_index(a, mask::AbstractArray{Bool})
 end
 
 function true_positions(mask)
-    positions = Int[]
-    for (i, selected) in enumerate(mask)
-        selected && push!(positions, i)
+    # Every position is stored and only the selected ones are kept, which needs no branch.
+    positions = Vector{Int}(undef, count(mask) + 1)
+    i = kept = 0
+    for selected in mask
+        positions[kept+1] = i += 1
+        kept += selected
     end
-    return positions
+    return resize!(positions, kept)
 end
 
 # `dims` are the extents of the dimensions that `indices` have yet to cover.
@@ -74,8 +77,12 @@ end
     checkbounds(Bool, a, indices...) || throw(BoundsError(a, indices))
     return nothing
 end
-@inline checkbounds(::Type{Bool}, a::AbstractArray, indices...) = indices_fit(size(a), indices)
+@inline function checkbounds(::Type{Bool}, a::AbstractArray, indices...)
+    refuse_offsets(a)
+    return indices_fit(size(a), indices)
+end
 @inline function checkbounds(::Type{Bool}, a::AbstractArray, i)
+    refuse_offsets(a)
     i isa Union{CartesianIndex,AbstractArray{<:CartesianIndex}} && return indices_fit(size(a), (i,))
     i isa AbstractArray{Bool} && ndims(i) != 1 && return indices_fit(size(a), (i,))
     return index_fits((length(a),), i)
@@ -185,10 +192,13 @@ function scatter!(a, source::AbstractArray, indices::Tuple)
     checkbounds(a, indices...)
     check_assigned_shape(source, indices)
     if mightalias(a, source) || any(Fix1(mightalias, a), indices)
-        return store_at!(a, collect(source), map(copy, indices))
+        seldom(store_copy_at!, a, source, indices)
+        return a
     end
     return store_at!(a, source, indices)
 end
+
+store_copy_at!(a, source, indices) = store_at!(a, collect(source), map(copy, indices))
 
 function store_at!(a, source, indices::Tuple)
     position = 0
@@ -213,17 +223,21 @@ function check_assigned_shape(source, indices)
     lengths = map(length, indices)
     if length(source) == prod(lengths)
         (ndims(source) <= 1 || length(indices) == 1) && return nothing
-        same_but_for_ones(size(source), lengths) && return nothing
+        seldom(same_but_for_ones, size(source), lengths)::Bool && return nothing
     end
-    if length(indices) == 1
-        throw(DimensionMismatch("tried to assign $(length(source)) elements to $(lengths[1]) " *
-                                "destinations"))
-    end
-    from = ndims(source) == 1 ? "$(length(source))-element" : join(size(source), '×')
-    throw(DimensionMismatch("tried to assign $from array to $(join(lengths, '×')) destination"))
+    throw(assignment_mismatch(source, lengths))
 end
 
-@noinline function same_but_for_ones(a::Dims, b::Dims)
+function assignment_mismatch(source, lengths)
+    if length(lengths) == 1
+        return DimensionMismatch("tried to assign $(length(source)) elements to $(lengths[1]) " *
+                                 "destinations")
+    end
+    from = ndims(source) == 1 ? "$(length(source))-element" : join(size(source), '×')
+    return DimensionMismatch("tried to assign $from array to $(join(lengths, '×')) destination")
+end
+
+function same_but_for_ones(a::Dims, b::Dims)
     return a == b || filter(!=(1), Int[a...]) == filter(!=(1), Int[b...])
 end
 

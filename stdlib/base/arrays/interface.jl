@@ -23,7 +23,21 @@ ndims(::Type{<:AbstractArray{<:Any,N}}) where {N} = N
 "The extents of an array as a tuple, or its extent along dimension `d`."
 size(a::AbstractArray{T,N}, d) where {T,N} = d::Integer <= N ? size(a)[d] : 1
 
-length(a::AbstractArray) = prod(size(a))
+# Whether one index reads an element without a division.
+is_linear(a::AbstractArray{T,N}) where {T,N} = N <= 1 || IndexStyle(a) isa IndexLinear
+
+# The library counts indices from 1, so it must not work on an array that counts otherwise.
+refuse_offsets(_) = nothing
+refuse_offsets(::Union{Array,AbstractRange}) = nothing
+@inline function refuse_offsets(a::AbstractArray)
+    axes(a) isa Tuple{Vararg{OneTo}} || seldom(refuse_offset_axes, axes(a))
+    return nothing
+end
+function refuse_offset_axes(ranges)
+    all(r -> first(r) == 1, ranges) || Native.refuse("an array whose indices do not start at 1")
+end
+
+length(a::AbstractArray) = (refuse_offsets(a); prod(size(a)))
 isempty(a::AbstractArray) = length(a) == 0
 
 "The ranges of valid indices of an array as a tuple, or the range for dimension `d`."
@@ -31,21 +45,21 @@ axes(a) = map(OneTo, size(a))
 axes(a::AbstractArray{T,N}, d) where {T,N} = d::Integer <= N ? axes(a)[d] : OneTo(1)
 
 "The first index of a collection, along dimension `d` if that is given."
-firstindex(a::AbstractArray) = 1
+firstindex(a::AbstractArray) = (refuse_offsets(a); 1)
 firstindex(a, d) = first(axes(a, d))
 
 "The last index of a collection, along dimension `d` if that is given."
-lastindex(a::AbstractArray) = length(a)
+lastindex(a::AbstractArray) = (refuse_offsets(a); length(a))
 lastindex(a, d) = last(axes(a, d))
 
 "Every index of one or more arrays, of the kind that reads them fastest."
 eachindex(a::AbstractArray) = eachindex(IndexStyle(a), a)
-eachindex(v::AbstractVector) = OneTo(length(v))
-eachindex(::IndexLinear, a::AbstractArray) = OneTo(length(a))
+eachindex(v::AbstractVector) = (refuse_offsets(v); OneTo(length(v)))
+eachindex(::IndexLinear, a::AbstractArray) = (refuse_offsets(a); OneTo(length(a)))
 eachindex(::IndexCartesian, a::AbstractArray) = CartesianIndices(a)
 eachindex(itr) = keys(itr)
 function eachindex(a::AbstractArray, others::AbstractArray...)
-    linear = all(b -> b isa AbstractVector || IndexStyle(b) isa IndexLinear, (a, others...))
+    linear = fold_tuple((so_far, b) -> so_far && is_linear(b), is_linear(a), others)
     return eachindex(linear ? IndexLinear() : IndexCartesian(), a, others...)
 end
 function eachindex(style::IndexStyle, a::AbstractArray, others::AbstractArray...)
@@ -93,6 +107,12 @@ function stride_along(dims::Tuple, dim::Integer)
     return step
 end
 
+"The distances in memory between neighbours along each dimension of an array."
+strides(a::Array{T,N}) where {T,N} = ntuple(d -> stride(a, d), Val(N))
+
+"The distance in memory between neighbours along dimension `d` of an array."
+stride(a::Array, d::Integer) = stride_along(size(a), d)
+
 function require_one_based_indexing(arrays...)
     all(a -> all(axis -> first(axis) == 1, axes(a)), arrays) && return true
     throw(ArgumentError("offset arrays are not supported but got an array with index other than 1"))
@@ -129,8 +149,9 @@ copymutable(itr) = collect(itr)
 "Copies the elements of `source`, or `count` of them from `from` on, to `destination` from `to` on."
 function copyto!(destination::AbstractArray, source::AbstractArray)
     length(source) > length(destination) && throw(BoundsError(destination, (1:length(source),)))
-    mightalias(destination, source) && return store_from!(destination, 1, collect(source))
-    return store_from!(destination, 1, source)
+    mightalias(destination, source) || return store_from!(destination, 1, source)
+    seldom(store_from!, destination, 1, seldom(collect, source))
+    return destination
 end
 copyto!(destination::AbstractArray, source) = copyto!(destination, 1, source)
 function copyto!(destination::AbstractArray, to::Integer, source)
@@ -153,13 +174,25 @@ function copyto!(destination::AbstractArray, to::Integer, source, from::Integer,
     return copy_span!(destination, Int(to), elements, Int(from), Int(count))
 end
 
+# Up to this many elements are copied faster by a loop than by a call into the runtime.
+const LONGEST_INLINE_COPY = 24
+
 function copy_span!(destination::Array{T}, to, source::Array{T}, from, count) where {T}
-    Native.array_copy(destination, to, source, from, count)
+    if Native.is_bits(T) && count <= LONGEST_INLINE_COPY && destination !== source
+        i = 0
+        while i < count
+            Ops.arrayset(destination, Ops.arrayref(source, from + i), to + i)
+            i += 1
+        end
+    else
+        Native.array_copy(destination, to, source, from, count)
+    end
     return destination
 end
 function copy_span!(destination, to, source, from, count)
     if mightalias(destination, source)
-        return store_from!(destination, to, source[from:from+count-1])
+        seldom(store_from!, destination, to, seldom(getindex, source, from:from+count-1))
+        return destination
     end
     for i in 0:count-1
         destination[to+i] = source[from+i]
@@ -201,7 +234,7 @@ isequal(a::AbstractArray, b::AbstractArray) = same_elements(isequal, a, b)
 
 function same_elements(same, a, b)
     size(a) == size(b) || return false
-    for i in 1:length(a)
+    for i in (is_linear(a) && is_linear(b) ? (1:length(a)) : CartesianIndices(a))
         same(a[i], b[i]) || return false
     end
     return true

@@ -2,13 +2,6 @@
 
 module LinearAlgebra
 
-export Adjoint, I, SingularException, Transpose, UniformScaling, cross, det, diag, diagind, diagm,
-    dot, isdiag, issymmetric, istril, istriu, mul!, norm, normalize, normalize!, tr, tril, triu,
-    ×, ⋅
-
-const Adjoint = Base.Adjoint
-const SingularException = Base.SingularException
-const Transpose = Base.Transpose
 const checksquare = Base.checksquare
 
 "The sum of the products of corresponding elements, those of `a` conjugated."
@@ -97,6 +90,49 @@ function det(a::AbstractMatrix)
     return isodd(exchanges) ? -prod(diag(m)) : prod(diag(m))
 end
 
+# Bareiss's elimination, whose divisions are all exact.
+function det(a::AbstractMatrix{BigInt})
+    n = checksquare(a)
+    m, sign, previous = Matrix{BigInt}(a), 1, one(BigInt)
+    for k in 1:n
+        pivot = findnext(!iszero, view(m, :, k), k)
+        pivot === nothing && return zero(BigInt)
+        if pivot != k
+            swap_rows!(m, k, pivot)
+            sign = -sign
+        end
+        for j in k+1:n, i in k+1:n
+            m[i, j] = (m[i, j] * m[k, k] - m[i, k] * m[k, j]) ÷ previous
+        end
+        previous = m[k, k]
+    end
+    return sign * previous
+end
+
+"The number of independent columns of a matrix."
+function rank(a::AbstractMatrix)
+    T = float(quotient_eltype(a))
+    return triangularize!(Matrix{T}(a), Matrix{T}(undef, size(a, 1), 0))[1]
+end
+
+"The pseudoinverse: the matrix that maps `b` to the shortest least-squares solution for it."
+function pinv(a::AbstractMatrix)
+    T = float(quotient_eltype(a))
+    return least_squares(Matrix{T}(a), scaled_identity(T, true, size(a, 1), size(a, 1)))
+end
+
+"Multiplies each element of `a` by `k` from the right, in place."
+rmul!(a::AbstractArray, k::Number) = map!(x -> x * k, a)
+
+"Multiplies each element of `a` by `k` from the left, in place."
+lmul!(k::Number, a::AbstractArray) = map!(x -> k * x, a)
+
+"Adds `k * x` to `y`, in place."
+axpy!(k::Number, x::AbstractArray, y::AbstractArray) = (check_same_length(x, y); y .+= k .* x)
+
+"Whether a matrix equals its conjugate transpose."
+ishermitian(m::AbstractMatrix) = m == adjoint(m)
+
 "The linear indices of the diagonal that lies `k` above the main one."
 function diagind(m::AbstractMatrix, k::Integer = 0)
     rows, columns = size(m)
@@ -143,52 +179,5 @@ isdiag(m::AbstractMatrix) = istriu(m) && istril(m)
 
 "Whether a matrix equals its transpose."
 issymmetric(m::AbstractMatrix) = m == transpose(m)
-
-"`λ` times an identity matrix, of whatever size is needed."
-struct UniformScaling{T<:Number}
-    λ::T
-end
-
-"The identity matrix of any size."
-const I = UniformScaling(true)
-
-function (::UniformScaling)(::Integer)
-    Native.refuse("`I(n)`, which makes a `Diagonal`: write `Matrix(I, n, n)`")
-end
-
-function as_matrix(s::UniformScaling{T}, m::AbstractMatrix) where {T}
-    n = checksquare(m)
-    return scaled_identity(T, s.λ, n, n)
-end
-
-Base.Array{T,2}(s::UniformScaling, dims...) where {T} = scaled_identity(T, s.λ, to_shape(dims)...)
-(Base.Array{T,2} where {T})(s::UniformScaling, dims...) = Matrix{typeof(s.λ)}(s, dims...)
-Base.eltype(::Type{UniformScaling{T}}) where {T} = T
-Base.getindex(s::UniformScaling, i::Integer, j::Integer) = i == j ? s.λ : zero(s.λ)
-Base.adjoint(s::UniformScaling) = UniformScaling(conj(s.λ))
-Base.transpose(s::UniformScaling) = s
-Base.inv(s::UniformScaling) = UniformScaling(inv(s.λ))
-Base.:-(s::UniformScaling) = UniformScaling(-s.λ)
-Base.:+(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ + b.λ)
-Base.:-(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ - b.λ)
-Base.:*(a::UniformScaling, b::UniformScaling) = UniformScaling(a.λ * b.λ)
-Base.:*(k::Number, s::UniformScaling) = UniformScaling(k * s.λ)
-Base.:*(s::UniformScaling, k::Number) = UniformScaling(s.λ * k)
-Base.:/(s::UniformScaling, k::Number) = UniformScaling(s.λ / k)
-Base.:+(m::AbstractMatrix, s::UniformScaling) = m + as_matrix(s, m)
-Base.:+(s::UniformScaling, m::AbstractMatrix) = as_matrix(s, m) + m
-Base.:-(m::AbstractMatrix, s::UniformScaling) = m - as_matrix(s, m)
-Base.:-(s::UniformScaling, m::AbstractMatrix) = as_matrix(s, m) - m
-Base.:*(a::AbstractVecOrMat, s::UniformScaling) = a * s.λ
-Base.:*(s::UniformScaling, a::AbstractVecOrMat) = s.λ * a
-Base.:\(s::UniformScaling, a::AbstractVecOrMat) = s.λ \ a
-Base.:\(m::AbstractMatrix, s::UniformScaling) = m \ as_matrix(s, m)
-Base.:(==)(a::UniformScaling, b::UniformScaling) = a.λ == b.λ
-Base.:(==)(m::AbstractMatrix, s::UniformScaling) = size(m, 1) == size(m, 2) && m == as_matrix(s, m)
-Base.:(==)(s::UniformScaling, m::AbstractMatrix) = m == s
-function Base.isapprox(m::AbstractMatrix, s::UniformScaling; keywords...)
-    return isapprox(m, as_matrix(s, m); keywords...)
-end
-Base.isapprox(s::UniformScaling, m::AbstractMatrix; keywords...) = isapprox(m, s; keywords...)
 
 end

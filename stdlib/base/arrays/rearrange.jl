@@ -66,6 +66,9 @@ end
 permutedims(m::AbstractMatrix) = permutedims(m, (2, 1))
 permutedims(v::AbstractVector) = reshape(v, 1, length(v))
 
+"Like `permutedims`, into `result`."
+permutedims!(result::AbstractArray, a::AbstractArray, order) = copy!(result, permutedims(a, order))
+
 "A matrix turned a quarter to the left, `k` times if that is given."
 rotl90(m::AbstractMatrix) = reverse!(permutedims(m); dims = 1)
 function rotl90(m::AbstractMatrix, k::Integer)

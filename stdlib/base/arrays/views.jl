@@ -80,15 +80,34 @@ backing_array(v::SubArray) = backing_array(v.parent)
 similar(v::SubArray, ::Type{T}, dims::Dims) where {T} = similar(v.parent, T, dims)
 in_kind_of(v::SubArray, result::Array) = in_kind_of(v.parent, result)
 
+# Views of one array are apart if they are so along some dimension.
+function mightalias(a::SubArray, b::SubArray)
+    backing_array(a) === backing_array(b) || return false
+    a.parent === b.parent && length(a.indices) == length(b.indices) || return true
+    return !fold_tuple(|, false, map(are_apart, a.indices, b.indices))
+end
+
+are_apart(i, j) = false
+function are_apart(i::Union{Int,UnitRange{Int}}, j::Union{Int,UnitRange{Int}})
+    return last(i) < first(j) || last(j) < first(i)
+end
+
 "The indices at which a view reads its parent."
 parentindices(v::SubArray) = v.indices
 parentindices(a::AbstractArray) = axes(a)
 
+refuse_offsets(::SubArray) = nothing
 IndexStyle(::Type{SubArray{T,N,P,I,true}}) where {T,N,P,I} = IndexLinear()
+
+# Where the types show that the stride is 1, a loop over the view can be vectorised.
+@inline function parent_position(v::SubArray, i::Int)
+    v.indices isa Tuple{AbstractUnitRange,Vararg{Any}} && return v.offset + i
+    return v.offset + v.stride * i
+end
 
 @inline function getindex(v::SubArray{T,N,P,I,true}, i::Int) where {T,N,P,I}
     Ops.ult_int(i - 1, length(v)) || throw(BoundsError(v, (i,)))
-    return v.parent[v.offset+v.stride*i]
+    return v.parent[parent_position(v, i)]
 end
 @inline function getindex(v::SubArray{T,N,P,I,false}, indices::Vararg{Int,N}) where {T,N,P,I}
     checkbounds(v, indices...)
@@ -97,7 +116,7 @@ end
 
 @inline function setindex!(v::SubArray{T,N,P,I,true}, x, i::Int) where {T,N,P,I}
     Ops.ult_int(i - 1, length(v)) || throw(BoundsError(v, (i,)))
-    v.parent[v.offset+v.stride*i] = x
+    v.parent[parent_position(v, i)] = x
     return v
 end
 @inline function setindex!(v::SubArray{T,N,P,I,false}, x, indices::Vararg{Int,N}) where {T,N,P,I}
@@ -108,6 +127,7 @@ end
 
 # What `a[i...]` means under `@views`: scalar indices and other collections are left alone.
 maybeview(collection, indices...) = collection[indices...]
+maybeview(s::AbstractString, r::AbstractUnitRange{<:Integer}) = SubString(s, r)
 @inline function maybeview(a::AbstractArray, indices...)
     scalar = indices isa Tuple{Vararg{Union{Number,CartesianIndex}}}
     return scalar ? a[indices...] : view(a, indices...)
@@ -185,6 +205,15 @@ function dropdims(a::AbstractArray{T,N}; dims) where {T,N}
     return reshape(a, ntuple(d -> kept[d], Val(N - length(dims))))
 end
 
+"`a` with new dimensions of size 1 at the positions `dims`."
+function insertdims(a::AbstractArray{T,N}; dims) where {T,N}
+    rank = N + length(dims)
+    if !(all(in(1:rank), dims) && allunique(dims))
+        throw(ArgumentError("inserted dims must be unique and in range 1:$rank"))
+    end
+    return reshape(a, ntuple(d -> d in dims ? 1 : size(a, d - count(<(d), dims)), rank))
+end
+
 "An array of views of `parent`. `slicemap` has `:` or one of its own dimensions for each of those."
 struct Slices{P,M,A,S,N} <: AbstractArray{S,N}
     parent::P
@@ -233,7 +262,7 @@ end
 
 "`f` of each slice of `a` that spans `dims`, with the results put together along the others."
 function mapslices(f, a::AbstractArray{T,N}; dims) where {T,N}
-    spanned = sort!([d for d in dims])
+    spanned = sort!(Int[dims...])
     slice_at(corner) = ntuple(d -> d in spanned ? (:) : corner[d], Val(N))
     corners = CartesianIndices(ntuple(d -> d in spanned ? 1 : size(a, d), Val(N)))
     parts = [f(a[slice_at(corner)...]) for corner in corners]

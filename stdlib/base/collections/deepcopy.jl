@@ -38,11 +38,11 @@ function deepcopy_internal(@nospecialize(x), copies::IdDict)
     fields = Any[]
     for i in 1:leading_defined_fields(x)
         old = Ops.getfield(x, i)
-        push!(fields, isconst(typeof(x), i) ? deepcopy_internal(old, copies) : old)
+        push!(fields, Native.is_assignable(typeof(x), i) ? old : deepcopy_internal(old, copies))
     end
     result = copies[x] = Ops.splatnew(typeof(x), Tuple(fields))
     for i in 1:Ops.nfields(x)
-        if Ops.isdefined(x, i) && !isconst(typeof(x), i)
+        if Ops.isdefined(x, i) && Native.is_assignable(typeof(x), i)
             Ops.setfield!(result, i, deepcopy_internal(Ops.getfield(x, i), copies))
         end
     end

@@ -2,18 +2,18 @@
 # open-addressed index into them, probed linearly and at most half full.
 #
 # A slot is 0, or holds 31 bits of the key's hash above the entry's 32-bit position. So a probe
-# seldom compares a wrong key, and growth hashes nothing again. A deleted entry stays in place, no
-# longer `live`, until an insertion compacts the table: deleting during iteration is safe.
+# seldom compares a wrong key, and growth hashes nothing again. A deleted entry stays in place,
+# marked in `dead`, until an insertion compacts the table: deleting during iteration is safe.
 
 "A hash table whose keys are compared by `isequal`."
 mutable struct Dict{K,V} <: AbstractDict{K,V}
     slots::Vector{Int}
     keys::Vector{K}
     vals::Vector{V}
-    live::Vector{Bool}
+    dead::Union{Nothing,Vector{Bool}}  # No entry past its end is dead.
     count::Int
     start::Int  # No entry before this position is live.
-    Dict{K,V}() where {K,V} = new{K,V}(new_slots(FEWEST_SLOTS), K[], V[], Bool[], 0, 1)
+    Dict{K,V}() where {K,V} = new{K,V}(new_slots(FEWEST_SLOTS), K[], V[], nothing, 0, 1)
 end
 
 "A hash table whose keys are compared by `===`."
@@ -21,10 +21,10 @@ mutable struct IdDict{K,V} <: AbstractDict{K,V}
     slots::Vector{Int}
     keys::Vector{K}
     vals::Vector{V}
-    live::Vector{Bool}
+    dead::Union{Nothing,Vector{Bool}}
     count::Int
     start::Int
-    IdDict{K,V}() where {K,V} = new{K,V}(new_slots(FEWEST_SLOTS), K[], V[], Bool[], 0, 1)
+    IdDict{K,V}() where {K,V} = new{K,V}(new_slots(FEWEST_SLOTS), K[], V[], nothing, 0, 1)
 end
 
 const HashTable{K,V} = Union{Dict{K,V},IdDict{K,V}}
@@ -61,13 +61,12 @@ find_entry(d::HashTable, key) = d.slots[find_slot(d, key, key_code(d, key))] & S
 function add_entry!(d::HashTable, index::Int, code::Int, key, value)
     push!(d.keys, key)
     push!(d.vals, value)
-    push!(d.live, true)
-    d.slots[index] = code << 32 | length(d.live)
+    d.slots[index] = code << 32 | length(d.keys)
     d.count += 1
     if 2 * d.count > length(d.slots)
         resize_slots!(d, 2 * length(d.slots))
-    elseif length(d.live) > length(d.slots)
-        compact!(d)
+    elseif length(d.keys) > length(d.slots)
+        seldom(compact!, d)
     end
     return nothing
 end
@@ -88,13 +87,19 @@ function redistributed(old::Vector{Int}, count::Int)
     return slots
 end
 
-@noinline function compact!(d::HashTable)
-    renumber!(d.slots, d.live)
-    keep_masked!(d.keys, d.live, true)
-    keep_masked!(d.vals, d.live, true)
-    fill!(resize!(d.live, d.count), true)
+function compact!(d::HashTable)
+    live = Bool[is_live(d, i) for i in 1:length(d.keys)]
+    renumber!(d.slots, live)
+    keep_masked!(d.keys, live, true)
+    keep_masked!(d.vals, live, true)
+    d.dead = nothing
     d.start = 1
     return nothing
+end
+
+@inline function is_live(d::HashTable, position::Int)
+    dead = d.dead
+    return dead === nothing || position > length(dead) || !dead[position]
 end
 
 # Gives each slot the position that its entry has once the dead ones are gone.
@@ -130,9 +135,16 @@ end
 function remove_entry!(d::HashTable, index::Int)
     position = d.slots[index] & SLOT_POSITION
     vacate!(d.slots, index)
-    d.live[position] = false
+    dead = d.dead
+    if dead === nothing
+        dead = d.dead = Bool[]
+    end
+    while length(dead) < position
+        push!(dead, false)
+    end
+    dead[position] = true
     d.count -= 1
-    while d.start <= length(d.live) && !d.live[d.start]
+    while !is_live(d, d.start)
         d.start += 1
     end
     return d.vals[position]
@@ -156,6 +168,16 @@ function setindex!(d::HashTable{K,V}, value, key) where {K,V}
         d.keys[position] = k
         d.vals[position] = v
     end
+    return d
+end
+
+# A piece of a string is copied only when it becomes a new key.
+function setindex!(d::Dict{String,V}, value, key::SubString{String}) where {V}
+    v = convert(V, value)
+    code = key_code(d, key)
+    index = find_slot(d, key, code)
+    position = d.slots[index] & SLOT_POSITION
+    position == 0 ? add_entry!(d, index, code, String(key), v) : (d.vals[position] = v)
     return d
 end
 
@@ -220,7 +242,7 @@ function empty!(d::HashTable)
     d.slots = new_slots(FEWEST_SLOTS)
     empty!(d.keys)
     empty!(d.vals)
-    empty!(d.live)
+    d.dead = nothing
     d.count = 0
     d.start = 1
     return d
@@ -232,17 +254,17 @@ function sizehint!(d::HashTable, n::Integer; shrink::Bool = true)
 end
 
 function copy(d::HashTable)
-    return Ops.new(typeof(d), copy(d.slots), copy(d.keys), copy(d.vals), copy(d.live), d.count,
-                   d.start)
+    dead = d.dead
+    return Ops.new(typeof(d), copy(d.slots), copy(d.keys), copy(d.vals),
+                   dead === nothing ? nothing : copy(dead), d.count, d.start)
 end
 
 length(d::HashTable) = d.count
 
 # The first live position from `i` on, or 0.
 @inline function next_live(d::HashTable, i::Int)
-    live = d.live
-    while i <= length(live)
-        live[i] && return i
+    while i <= length(d.keys)
+        is_live(d, i) && return i
         i += 1
     end
     return 0
@@ -251,65 +273,4 @@ end
 @inline function iterate(d::HashTable{K,V}, from::Int = d.start) where {K,V}
     i = next_live(d, from)
     return i == 0 ? nothing : (Ops.new(Pair{K,V}, d.keys[i], d.vals[i]), i + 1)
-end
-
-Dict() = Dict{Any,Any}()
-Dict(entries::Pair{K,V}...) where {K,V} = insert_all!(Dict{K,V}(), entries)
-Dict(entries::Pair...) = table_of(Dict, vector_of_any(entries))
-Dict(itr) = table_of(Dict, itr)
-Dict{K,V}(entries::Pair...) where {K,V} = insert_all!(Dict{K,V}(), entries)
-Dict{K,V}(entry::Pair) where {K,V} = push!(Dict{K,V}(), entry)
-Dict{K,V}(itr) where {K,V} = insert_all!(Dict{K,V}(), itr)
-
-IdDict() = IdDict{Any,Any}()
-IdDict(entries::Pair...) = table_of(IdDict, entries)
-IdDict(itr) = table_of(IdDict, itr)
-IdDict{K,V}(entries::Pair...) where {K,V} = insert_all!(IdDict{K,V}(), entries)
-IdDict{K,V}(entry::Pair) where {K,V} = push!(IdDict{K,V}(), entry)
-IdDict{K,V}(itr) where {K,V} = insert_all!(IdDict{K,V}(), itr)
-
-empty(::IdDict, ::Type{K}, ::Type{V}) where {K,V} = IdDict{K,V}()
-
-function insert_all!(d, entries)
-    for (key, value) in entries
-        d[key] = value
-    end
-    return d
-end
-
-# A table of kind `D`, whose types are those that `itr` states, or else those of its entries.
-function table_of(::Type{D}, itr) where {D}
-    stated = table_for(D, eltype(itr))
-    stated === nothing || return insert_all!(stated, itr)
-    next = iterate(itr)
-    next === nothing && return something(table_for(D, inferred_eltype(itr)), D{Any,Any}())
-    key, value = as_entry(next[1])
-    d = D{typeof(key),typeof(value)}()
-    d[key] = value
-    return insert_widening!(d, itr, next[2])
-end
-
-table_for(::Type{D}, ::Type{Pair{K,V}}) where {D,K,V} = D{K,V}()
-table_for(::Type{D}, ::Type{Tuple{K,V}}) where {D,K,V} = D{K,V}()
-table_for(::Type, ::Type) = nothing
-
-as_entry(entry::Union{Pair,Tuple{Any,Any}}) = entry
-function as_entry(entry)
-    applicable(length, entry) && length(entry) >= 2 && return entry
-    throw(ArgumentError("AbstractDict(kv): kv needs to be an iterator of 2-tuples or pairs"))
-end
-
-function insert_widening!(d::HashTable{K,V}, itr, state) where {K,V}
-    while true
-        next = iterate(itr, state)
-        next === nothing && return d
-        key, value = as_entry(next[1])
-        state = next[2]
-        if !(key isa K && value isa V)
-            wider = empty(d, promote_typejoin(K, typeof(key)), promote_typejoin(V, typeof(value)))
-            insert_all!(wider, d)[key] = value
-            return insert_widening!(wider, itr, state)
-        end
-        d[key] = value
-    end
 end

@@ -1,21 +1,26 @@
 # Telling equal elements apart from distinct ones, and replacing elements by value.
 
 "The first of each group of equal elements, or of those with equal results of `f`, in order."
-unique(itr) = unique!(vec(collect(itr)))
-unique(f, itr) = unique!(f, vec(collect(itr)))
+unique(itr) = unique!(listed(itr))
+unique(f, itr) = unique!(f, listed(itr))
+unique(r::AbstractRange) = iszero(step(r)) ? r[1:min(length(r), 1)] : r
 function unique(a::AbstractArray; dims = :)
     dims isa Colon && return in_kind_of(a, unique!(vec(collect(a))))
     kept = unique(i -> selectdim(a, dims, i), axes(a, dims))
     return copy(selectdim(a, dims, kept))
 end
 
+# The elements in a new vector, found without asking for their number.
+listed(a::AbstractArray) = vec(collect(a))
+listed(itr) = collect(Filter(Returns(true), itr))
+
 "Like `unique`, in place."
 function unique!(v::AbstractVector{T}) where {T}
     seen = Set{T}()
     return filter!(x -> !in!(x, seen), v)
 end
-function unique!(f, v::AbstractVector)
-    seen = Set{Any}()
+function unique!(f, v::AbstractVector{T}) where {T}
+    seen = Set{Ops.return_type(f, Tuple{T})}()
     return filter!(x -> !in!(f(x), seen), v)
 end
 

@@ -12,28 +12,41 @@ Set() = Set{Any}()
 Set{T}(itr) where {T} = union!(Set{T}(), itr)
 Set(itr) = IteratorEltype(itr) isa HasEltype ? Set{eltype(itr)}(itr) : Set(collect(itr))
 
-length(s::Set) = s.dict.count
-in(x, s::Set) = haskey(s.dict, x)
-push!(s::Set, x) = (s.dict[x] = nothing; s)
-delete!(s::Set, x) = (delete!(s.dict, x); s)
-empty!(s::Set) = (empty!(s.dict); s)
-sizehint!(s::Set, n::Integer; shrink::Bool = true) = (sizehint!(s.dict, n); s)
-copy(s::Set) = Ops.new(typeof(s), copy(s.dict))
+"A set whose elements are compared by `===`."
+struct IdSet{T} <: AbstractSet{T}
+    dict::IdDict{T,Nothing}
+    IdSet{T}() where {T} = new{T}(IdDict{T,Nothing}())
+end
 
-@inline function iterate(s::Set, from::Int = s.dict.start)
+IdSet() = IdSet{Any}()
+IdSet{T}(itr) where {T} = union!(IdSet{T}(), itr)
+IdSet(itr) = IdSet{eltype(itr)}(itr)
+empty(::IdSet{T}, ::Type{S} = T) where {T,S} = IdSet{S}()
+
+const HashSet{T} = Union{Set{T},IdSet{T}}
+
+length(s::HashSet) = s.dict.count
+in(x, s::HashSet) = haskey(s.dict, x)
+push!(s::HashSet, x) = (s.dict[x] = nothing; s)
+delete!(s::HashSet, x) = (delete!(s.dict, x); s)
+empty!(s::HashSet) = (empty!(s.dict); s)
+sizehint!(s::HashSet, n::Integer; shrink::Bool = true) = (sizehint!(s.dict, n); s)
+copy(s::HashSet) = Ops.new(typeof(s), copy(s.dict))
+
+@inline function iterate(s::HashSet, from::Int = s.dict.start)
     i = next_live(s.dict, from)
     return i == 0 ? nothing : (s.dict.keys[i], i + 1)
 end
 
-function pop!(s::Set)
+function pop!(s::HashSet)
     isempty(s) && throw(ArgumentError("set must be non-empty"))
     return pop!(s.dict).first
 end
-function pop!(s::Set, x)
+function pop!(s::HashSet, x)
     found = pop!(s, x, Absent())
     return found isa Absent ? throw(KeyError(x)) : found
 end
-function pop!(s::Set, x, default)
+function pop!(s::HashSet, x, default)
     found = getkey(s.dict, x, Absent())
     found isa Absent && return default
     delete!(s, x)
@@ -42,9 +55,9 @@ end
 
 "Whether a set holds `x`, which is added if it does not."
 function in!(x, s::AbstractSet)
-    count = length(s)
-    x in s || push!(s, x)
-    return length(s) == count
+    x in s && return true
+    push!(s, x)
+    return false
 end
 
 eltype(::Type{<:AbstractSet{T}}) where {T} = T

@@ -1,8 +1,9 @@
-# Sorting and binary search. Every sort is one stable merge sort, whatever `alg` asks for.
+# Sorting and binary search. Whatever `alg` asks for, a sort is stable: by radix if the vector is
+# long and its keys are machine numbers, and otherwise by merging.
 
 module Order
 
-export Forward, ForwardOrdering, Ordering, Reverse, ReverseOrdering, lt
+export By, Forward, ForwardOrdering, Lt, Ordering, Reverse, ReverseOrdering, lt, ord
 
 abstract type Ordering end
 struct ForwardOrdering <: Ordering end
@@ -11,12 +12,29 @@ struct ReverseOrdering{O<:Ordering} <: Ordering
 end
 ReverseOrdering() = Reverse
 
+"Orders by the results of `by`."
+struct By{F,O<:Ordering} <: Ordering
+    by::F
+    order::O
+end
+By(by) = By(by, Forward)
+
+"Orders by the function `lt`."
+struct Lt{F} <: Ordering
+    lt::F
+end
+
 const Forward = ForwardOrdering()
 const Reverse = ReverseOrdering(Forward)
 
 "Whether `a` comes before `b` in an ordering."
 lt(::ForwardOrdering, a, b) = isless(a, b)
 lt(order::ReverseOrdering, a, b) = lt(order.fwd, b, a)
+lt(order::By, a, b) = lt(order.order, order.by(a), order.by(b))
+lt(order::Lt, a, b) = order.lt(a, b)
+
+"The ordering that the keywords of `sort!` stand for."
+ord(lt, by, rev, order::Ordering = Forward) = Lt(sort_order(; lt, by, rev, order))
 
 end
 
@@ -30,6 +48,16 @@ end
 const InsertionSort = SortAlgorithm(:InsertionSort)
 const MergeSort = SortAlgorithm(:MergeSort)
 const QuickSort = SortAlgorithm(:QuickSort)
+const DEFAULT_STABLE = MergeSort
+const DEFAULT_UNSTABLE = MergeSort
+
+module Sort
+
+const InsertionSort = Base.InsertionSort
+const MergeSort = Base.MergeSort
+const QuickSort = Base.QuickSort
+
+end
 
 # The function that tells whether one element must come before another.
 struct Precedes{L,B}
@@ -51,9 +79,21 @@ end
 # Up to this length, insertion sort is faster than merging.
 const LONGEST_INSERTION_SORT = 16
 
-function sort_by!(before, v::AbstractVector{T}) where {T}
+# From this length on, radix sort is faster than merging.
+const SHORTEST_RADIX_SORT = 1024
+
+function sort_by!(before, v::AbstractVector)
     n = length(v)
     n <= LONGEST_INSERTION_SORT && return insertion_sort!(before, v, 1, n)
+    seldom(sort_long!, before, v)
+    return v
+end
+
+function sort_long!(before::Precedes, v::AbstractVector{T}) where {T}
+    n = length(v)
+    if before.lt === isless && Ops.return_type(before.by, Tuple{T}) <: RadixKey
+        n >= SHORTEST_RADIX_SORT && return seldom(sort_by_radix!, before.by, before.rev, v)
+    end
     return merge_sort!(before, v, 1, n, Vector{T}(undef, (n + 1) >> 1))
 end
 
@@ -122,6 +162,8 @@ end
 
 "The indices that put a vector in order. It takes the keywords of `sort!`."
 sortperm(v::AbstractVector; keywords...) = sortperm!(Vector{Int}(undef, length(v)), v; keywords...)
+sortperm(r::AbstractRange) = step(r) < zero(step(r)) ? (length(r):-1:1) : (1:1:length(r))
+sortperm(r::AbstractUnitRange) = 1:length(r)
 function sortperm(a::AbstractArray; dims::Integer, keywords...)
     before = sort_order(; keywords...)
     return sort!(collect(LinearIndices(a)); dims, lt = (i, j) -> before(a[i], a[j]))
@@ -134,7 +176,8 @@ function sortperm!(indices::AbstractVector{<:Integer}, v::AbstractVector; initia
         throw(ArgumentError("index array must have the same size/axes as the source array"))
     end
     before = sort_order(; keywords...)
-    return sort_by!((i, j) -> before(v[i], v[j]), copyto!(indices, 1:length(v)))
+    by_element = Precedes(before.lt, i -> before.by(v[i]), before.rev)
+    return sort_by!(by_element, store_from!(indices, 1, 1:length(v)))
 end
 
 "The element or elements that sorting puts at `k`, which are left there."
@@ -148,6 +191,12 @@ partialsort(v::AbstractVector, k::Union{Integer,AbstractRange}; keywords...) =
 "The index or indices of what sorting would put at `k`."
 partialsortperm(v::AbstractVector, k::Union{Integer,AbstractRange}; keywords...) =
     maybeview(sortperm(v; keywords...), k)
+
+"Like `partialsortperm`, into `indices`."
+function partialsortperm!(indices::AbstractVector{<:Integer}, v::AbstractVector,
+                          k::Union{Integer,AbstractRange}; keywords...)
+    return maybeview(sortperm!(indices, v; keywords...), k)
+end
 
 "A copy whose slices along `dims`, such as the rows for 1, are in order."
 function sortslices(a::AbstractArray; dims::Integer, keywords...)

@@ -3,6 +3,9 @@
 "Passes `x` to `f`."
 |>(x, f) = f(x)
 
+# `f(arguments...)`, hidden from inference, so that a rare path costs nothing until it is taken.
+@noinline seldom(@nospecialize(f), @nospecialize(arguments...)) = Ops.apply(f, arguments)
+
 "The function that `outer ∘ inner` gives."
 struct ComposedFunction{O,I} <: Function
     outer::O

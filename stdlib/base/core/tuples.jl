@@ -64,8 +64,6 @@ end
 first(t::Tuple) = Ops.getfield(t, 1)
 first(::Tuple{}) = throw(ArgumentError("tuple must be non-empty"))
 last(t::Tuple) = Ops.getfield(t, Ops.nfields(t))
-first(t::Tuple, count::Integer) = t[1:taken_length(t, count)]
-last(t::Tuple, count::Integer) = t[nfields(t)-taken_length(t, count)+1:end]
 
 function taken_length(items, count::Integer)
     count >= 0 || throw(ArgumentError("Number of elements must be non-negative"))

@@ -65,6 +65,7 @@ function find_best(beats, f, candidates)
     return fold(score, (best, next) -> beats(next[1], best[1]) ? next : best, NoInit(), candidates)
 end
 
+find_extreme(beats, f, v::AbstractVector, ::Colon) = find_best(beats, f, enumerate(v))
 find_extreme(beats, f, itr, ::Colon) = find_best(beats, f, zip(keys(itr), values(itr)))
 function find_extreme(beats, f, a, dims)
     found = map_blocks(keys(a), dims) do block

@@ -1,4 +1,4 @@
-# Reductions and scans. All are one left fold, which also settles empty input.
+# Reductions. All are one left fold, which also settles empty input.
 
 # Stands for an `init` keyword that was not given.
 struct NoInit end
@@ -24,7 +24,15 @@ function fold(f, op, ::NoInit, itr)
 end
 
 reduce_over(f, op, init, itr, ::Colon) = fold(f, op, init, itr)
-reduce_over(f, op, init, a, dims) = map_blocks(block -> fold(f, op, init, block), a, dims)
+reduce_over(f, op, init, a, dims) = map_blocks(block -> fold_block(f, op, init, block), a, dims)
+
+# Along dimensions, an empty sum or product has the type of the results of `f`.
+function fold_block(f, op, init, block)
+    if init isa NoInit && (op === add_sum || op === mul_prod) && isempty(block)
+        return reduce_empty(op, Ops.return_type(f, Tuple{eltype(block)}))
+    end
+    return fold(f, op, init, block)
+end
 
 # `f` of each view of `a` that spans `dims`, in an array that has size 1 along those.
 function map_blocks(f, a::AbstractArray{T,N}, dims) where {T,N}
@@ -117,7 +125,10 @@ end
 
 "Combines the results of `f` on the elements with `op`, from `init` and along `dims` if given."
 mapreduce(f, op, itr; dims = :, init = NoInit()) = reduce_over(f, op, init, itr, dims)
-mapreduce(f, op, itr, others...; keywords...) = reduce(op, map(f, itr, others...); keywords...)
+function mapreduce(f, op, itr, others...; keywords...)
+    are_arrays = (itr, others...) isa Tuple{Vararg{AbstractArray}}
+    return reduce(op, (are_arrays ? map : Generator)(f, itr, others...); keywords...)
+end
 
 "Combines the elements with the associative `op`, from `init` and along `dims` if given."
 reduce(op, itr; dims = :, init = NoInit()) = reduce_over(identity, op, init, itr, dims)
@@ -209,60 +220,12 @@ maximum!(result::AbstractArray, a::AbstractArray) = reduce_into!(maximum, identi
 "Like `sum!`, for minima."
 minimum!(result::AbstractArray, a::AbstractArray) = reduce_into!(minimum, identity, result, a)
 
-"Every intermediate result of a left fold with `op`, along `dims` if given."
-function accumulate(op, itr; init = NoInit())
-    return collect(Iterators.Accumulate(op, itr, init))
-end
-accumulate(op, t::Tuple; init = NoInit()) = Tuple(Iterators.Accumulate(op, t, init))
-function accumulate(op, a::AbstractArray{T}; dims = nothing, init = NoInit()) where {T}
-    S = init isa NoInit ? T : typeof(init)
-    R = joined_members(Ops.return_type(op, Tuple{S,T}))
-    return accumulate!(op, similar(a, R), a; dims, init)
-end
+"Like `sum!`, for counts."
+count!(result::AbstractArray, a::AbstractArray) = reduce_into!(count, identity, result, a)
+count!(f, result::AbstractArray, a::AbstractArray) = reduce_into!(count, f, result, a)
 
-"Stores the results of `accumulate` in `result`."
-function accumulate!(op, result::AbstractArray, a::AbstractArray; dims = nothing, init = NoInit())
-    size(result) == size(a) || throw(DimensionMismatch("shape of B must match A"))
-    dims === nothing || dims > 0 || throw(ArgumentError("dims must be a positive integer"))
-    step = dims === nothing ? 1 : stride_along(size(a), dims)
-    span = dims === nothing ? length(a) : step * size(a, dims)
-    isempty(a) && return result
-    for start in 0:span:length(a)-1
-        for i in start+1:start+step
-            result[i] = init isa NoInit ? reduce_first(op, a[i]) : op(init, a[i])
-        end
-        for i in start+step+1:start+span
-            result[i] = op(result[i-step], a[i])
-        end
-    end
-    return result
-end
+"Like `sum!`, for `any`."
+any!(result::AbstractArray, a::AbstractArray) = reduce_into!(any, identity, result, a)
 
-"The running sums of the elements, along `dims` for an array that is not a vector."
-cumsum(itr) = accumulate(add_sum, itr)
-cumsum(v::AbstractVector; dims::Integer = 1) = accumulate(add_sum, v; dims)
-cumsum(a::AbstractArray; dims::Integer) = accumulate(add_sum, a; dims)
-
-"Stores the results of `cumsum` in `result`."
-cumsum!(result, v::AbstractVector; dims::Integer = 1) = accumulate!(add_sum, result, v; dims)
-cumsum!(result, a::AbstractArray; dims::Integer) = accumulate!(add_sum, result, a; dims)
-
-"The running products of the elements, along `dims` for an array that is not a vector."
-cumprod(itr) = accumulate(mul_prod, itr)
-cumprod(v::AbstractVector; dims::Integer = 1) = accumulate(mul_prod, v; dims)
-cumprod(a::AbstractArray; dims::Integer) = accumulate(mul_prod, a; dims)
-
-"Stores the results of `cumprod` in `result`."
-cumprod!(result, v::AbstractVector; dims::Integer = 1) = accumulate!(mul_prod, result, v; dims)
-cumprod!(result, a::AbstractArray; dims::Integer) = accumulate!(mul_prod, result, a; dims)
-
-"The differences between neighbouring elements, along `dims` for an array that is not a vector."
-diff(v::AbstractVector; dims::Integer = 1) = differences(v, dims)
-diff(a::AbstractArray; dims::Integer) = differences(a, dims)
-
-function differences(a::AbstractArray{T,N}, dim) where {T,N}
-    1 <= dim <= N || throw(ArgumentError("dimension $dim out of range (1:$N)"))
-    step = CartesianIndex(ntuple(d -> Int(d == dim), Val(N)))
-    dims = map((n, shift) -> max(n - shift, 0), size(a), step.I)
-    return [a[i+step] - a[i] for i in CartesianIndices(dims)]
-end
+"Like `sum!`, for `all`."
+all!(result::AbstractArray, a::AbstractArray) = reduce_into!(all, identity, result, a)

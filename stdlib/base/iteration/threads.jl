@@ -32,10 +32,43 @@ function showerror(io::IO, e::TaskFailedException)
     return showerror(io, e.task.exception)
 end
 
+abstract type AbstractLock end
+
+"A lock that its holder may take again."
+mutable struct ReentrantLock <: AbstractLock
+    depth::Int
+    ReentrantLock() = new(0)
+end
+
+"Whether a lock is held."
+islocked(l::AbstractLock) = l.depth > 0
+
+"Takes a lock if that needs no waiting, and tells whether it did."
+trylock(l::AbstractLock) = (l isa ReentrantLock || !islocked(l)) && (l.depth += 1; true)
+
+"Takes a lock. With `f`, holds it during the call `f()`."
+lock(l::AbstractLock) = trylock(l) ? nothing : error("deadlock: the lock is held by this thread")
+function lock(f, l::AbstractLock)
+    lock(l)
+    try
+        return f()
+    finally
+        unlock(l)
+    end
+end
+
+"Gives up a lock."
+function unlock(l::AbstractLock)
+    islocked(l) || error("unlock count must match lock count")
+    l.depth -= 1
+    return nothing
+end
+
 module Threads
 
-export @threads, Atomic, atomic_add!, atomic_and!, atomic_cas!, atomic_fence, atomic_max!,
-    atomic_min!, atomic_nand!, atomic_or!, atomic_sub!, atomic_xchg!, atomic_xor!, nthreads, threadid
+export @threads, Atomic, SpinLock, atomic_add!, atomic_and!, atomic_cas!, atomic_fence,
+    atomic_max!, atomic_min!, atomic_nand!, atomic_or!, atomic_sub!, atomic_xchg!, atomic_xor!,
+    nthreads, threadid
 
 "The number of threads that run the program."
 nthreads() = 1
@@ -55,6 +88,12 @@ function run_in_parts(loop, items)
         throw(CompositeException(Any[TaskFailedException(FailedTask(exception, exception))]))
     end
     return nothing
+end
+
+"A lock that is waited for without sleeping, and that its holder must not take again."
+mutable struct SpinLock <: AbstractLock
+    depth::Int
+    SpinLock() = new(0)
 end
 
 "A number that threads can update safely, read as `a[]`."

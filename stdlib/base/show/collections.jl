@@ -5,6 +5,8 @@
 
 # A limited vector longer than twice this shows only so many items at each end.
 const LIMITED_ITEMS = 10
+# Likewise for the rows and columns of a matrix.
+const LIMITED_LINES = 2
 
 # Whether values of type `T` are written so that their type is evident.
 function is_evident(@nospecialize(T))
@@ -37,12 +39,14 @@ function print_prefix(@nospecialize(io::IO), @nospecialize(items))
     return enter_value(io, items, T)
 end
 
-function show_items(@nospecialize(io::IO), @nospecialize(items))
-    started = false
+# With a `limit`, an ellipsis stands for the items after so many.
+function show_items(@nospecialize(io::IO), @nospecialize(items), limit::Int = typemax(Int))
+    count = 0
     for item in items
-        started && print(io, ", ")
+        count > 0 && print(io, count == limit ? "…" : ", ")
+        count == limit && break
         show(io, item)
-        started = true
+        count += 1
     end
     return nothing
 end
@@ -59,7 +63,17 @@ function show_element(@nospecialize(io::IO), @nospecialize(a::AbstractArray), i:
     return nothing
 end
 
-function show(@nospecialize(io::IO), @nospecialize(v::AbstractVector))
+function show(io::IO, v::AbstractVector)
+    is_simple = v isa Union{Vector{Int},Vector{Float64},Vector{Char}} && !(io isa IOContext)
+    is_simple && !isempty(v) || return seldom(show_vector, io, v)::Nothing
+    for i in 1:length(v)
+        print(io, i == 1 ? "[" : ", ")
+        show(io, v[i])
+    end
+    return print(io, "]")
+end
+
+function show_vector(@nospecialize(io::IO), @nospecialize(v::AbstractVector))
     inner = print_prefix(io, v)
     print(io, "[")
     if !show_circular(io, v)
@@ -78,9 +92,20 @@ end
 
 function show_rows(io::IOContext, @nospecialize(a::AbstractArray), offset::Int, rows::Int,
                    columns::Int)
-    for row in 1:rows, column in 1:columns
-        print(io, column > 1 ? " " : row > 1 ? "; " : "")
-        show_element(io, a, offset + row + (column - 1) * rows)
+    limited = is_limited(io)
+    for row in 1:rows
+        if limited && LIMITED_LINES < row <= rows - LIMITED_LINES
+            row == LIMITED_LINES + 1 && print(io, "; … ")
+            continue
+        end
+        for column in 1:columns
+            if limited && LIMITED_LINES < column <= columns - LIMITED_LINES
+                column == LIMITED_LINES + 1 && print(io, " …")
+                continue
+            end
+            print(io, column > 1 ? " " : row > 1 ? "; " : "")
+            show_element(io, a, offset + row + (column - 1) * rows)
+        end
     end
     return nothing
 end
@@ -97,24 +122,28 @@ end
 
 function size_vector(@nospecialize(a::AbstractArray))
     sizes = size(a)::Tuple
-    return Int[Int(Ops.getfield(sizes, d))::Int for d in 1:Ops.nfields(sizes)]
+    extents = Int[]
+    for d in 1:Ops.nfields(sizes)
+        push!(extents, Int(Ops.getfield(sizes, d))::Int)
+    end
+    return extents
 end
 
 function show(@nospecialize(io::IO), @nospecialize(a::AbstractArray))
     sizes = size_vector(a)
     count = Int(length(a))::Int
-    length(sizes) == 0 && return show_zero_dimensional(io, a)
-    count == 0 && return print(io, typeof(a), "(undef, ", join(sizes, ", "), ")")
+    length(sizes) == 0 && return seldom(show_zero_dimensional, io, a)::Nothing
+    count == 0 && return print(io, typeof(a), "(undef, ", seldom(join, sizes, ", "), ")")
     inner = print_prefix(io, a)
     print(io, "[")
     if !show_circular(io, a)
         offset = 0
         while offset < count
-            offset > 0 && print(io, ';'^carried_dimension(sizes, offset), " ")
+            offset > 0 && print(io, seldom(^, ';', carried_dimension(sizes, offset)), " ")
             show_rows(inner, a, offset, sizes[1], sizes[2])
             offset += sizes[1] * sizes[2]
         end
-        sizes[end] == 1 && print(io, ';'^length(sizes))
+        sizes[end] == 1 && print(io, seldom(^, ';', length(sizes)))
     end
     return print(io, "]")
 end
@@ -190,7 +219,8 @@ function show(@nospecialize(io::IO), @nospecialize(d::AbstractDict))
     implied = is_eltype_known(io, d) || is_evident(T) && !isempty(d)
     show(io, implied ? Native.type_wrapper(typeof(d)) : typeof(d))
     print(io, "(")
-    show_circular(io, d) || show_items(enter_value(io, d, T), d)
+    limit = is_limited(io)::Bool ? LIMITED_ITEMS : typemax(Int)
+    show_circular(io, d) || show_items(enter_value(io, d, T), d, limit)
     return print(io, ")")
 end
 

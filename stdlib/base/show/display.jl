@@ -47,7 +47,9 @@ end
 shown(io::IO, @nospecialize(x)) = repr(x; context=io)::String
 
 # The rows that a limited display may fill below its heading.
-available_rows(io::IO) = is_limited(io) ? max(displaysize(io)[1] - 4, 1) : typemax(Int)
+function available_rows(io::IO)
+    return is_limited(io) ? max(seldom(displaysize, io)[1]::Int - 4, 1) : typemax(Int)
+end
 
 # The first items, as many as fit, and whether any are left out.
 function leading_items(io::IO, items)
@@ -61,11 +63,22 @@ function leading_items(io::IO, items)
     return kept, cut
 end
 
+# Starts a line with `text`, cut to the screen's width if `io` is limited.
+function print_entry(io::IO, text::String)
+    return print(io, "\n  ", is_limited(io) ? seldom(cut_to_screen, io, text) : text)
+end
+
+function cut_to_screen(io::IO, text::String)
+    room = displaysize(io)[2] - 2
+    textwidth(text) <= room && return text
+    return join(Iterators.takewhile(c -> (room -= textwidth(c)) > 0, text)) * "…"
+end
+
 function show_list(io::IO, items, heading::String)
     print(io, summary(items), heading)
     inner = enter_value(io, items, Any)
     kept, cut = leading_items(io, items)
-    foreach(item -> print(io, "\n  ", shown(inner, item)), kept)
+    foreach(item -> print_entry(io, shown(inner, item)), kept)
     return cut ? print(io, "\n  ⋮ ") : nothing
 end
 
@@ -84,7 +97,7 @@ function show_plain(io::IO, d::AbstractDict)
     labels = String[shown(key_io, entry.first) for entry in kept]
     width = is_limited(io) ? maximum(textwidth, labels; init=0) : 0
     for (label, entry) in zip(labels, kept)
-        print(io, "\n  ", rpad(label, width), " => ", shown(value_io, entry.second))
+        print_entry(io, rpad(label, width) * " => " * shown(value_io, entry.second))
     end
     return cut ? print(io, "\n  ", rpad("⋮", width), " => ⋮") : nothing
 end
@@ -98,18 +111,30 @@ function show_plain(io::IO, @nospecialize(a::AbstractArray))
     return print_array(enter_value(io, a, eltype(a)), a)
 end
 
+# A limited display of more pages than this shows only so many at each end.
+const MOST_PAGES = 10
+const LIMITED_PAGES = 3
+
 function print_array(io::IO, @nospecialize(a::AbstractArray))
     sizes = size_vector(a)
     isempty(sizes) && return show_element(io, a, 1)
     rows, columns = sizes[1], length(sizes) > 1 ? sizes[2] : 1
     inner = columns > 1 ? compact_by_default(io) : io
-    for page in 0:(length(a)::Int÷(rows*columns))-1
+    pages = length(a)::Int ÷ (rows * columns)
+    elides = pages > MOST_PAGES && is_limited(io)
+    for page in 0:pages-1
+        if elides && LIMITED_PAGES <= page < pages - LIMITED_PAGES
+            page == LIMITED_PAGES && print(io, "\n\n;;; … ")
+            continue
+        end
         page > 0 && print(io, "\n\n")
-        length(sizes) > 2 && print(io, page_heading(sizes, page))
+        length(sizes) > 2 && print(io, seldom(page_heading, sizes, page))
         print_grid(inner, a, page * rows * columns, rows, columns)
     end
     return nothing
 end
+
+print_matrix(io::IO, m::AbstractVecOrMat) = print_grid(io, m, 0, size(m, 1), size(m, 2))
 
 function page_heading(sizes::Vector{Int}, page::Int)
     heading = "[:, :"

@@ -31,12 +31,20 @@ function left_width(io::IO, pair::Pair, text::String)
     return textwidth(sprint(show_side, pair, 1; context=io)) + (is_compact(io) ? 1 : 2)
 end
 
+# Whether the structure of a matrix keeps element `i` zero, which is then drawn as a dot.
+is_fixed_zero(::AbstractArray, ::Int) = false
+
+centred_dot(width::Int) = " "^max(cld(width, 2) - 1, 0) * "⋅" * " "^(width ÷ 2)
+
 function grid_cell(io::IO, @nospecialize(a::AbstractArray), i::Int)
     is_unassigned(a, i) && return Cell("#undef", 3, 3)
     x = element_at(a, i)
     brief = shown(io, x)
     left = left_width(io, x, brief)::Int
     full = x isa AbstractArray && !isempty(x) ? brief : repr(PlainText(), x; context=io)::String
+    if is_fixed_zero(a, i)::Bool
+        full = seldom(centred_dot, textwidth(brief))::String
+    end
     return Cell(occursin('\n', full) ? brief : full, left, textwidth(brief) - left)
 end
 
@@ -89,19 +97,22 @@ function print_vertical_dots(io::IO, columns::Vector{GridColumn}, first::Int, en
     return nothing
 end
 
+# Shares the width between the first columns and the last.
+function cut_columns!(leading, trailing, column_at, columns::Int, width::Int)
+    append!(trailing, reverse!(fitting_columns(column_at, columns:-1:2, (width - 4) ÷ 2 + 1)))
+    room = width - total_width(trailing) - 3
+    return copy!(leading, fitting_columns(column_at, 1:columns-length(trailing), room))
+end
+
 function print_grid(io::IO, @nospecialize(a::AbstractArray), offset::Int, rows::Int, columns::Int)
     height = available_rows(io)
     gap = rows > height ? height ÷ 2 : -1
     visible = Int[row for row in 1:rows if gap < 0 || row <= gap || row > rows - (height - 1) ÷ 2]
     column_at = j -> grid_column(io, a, offset + (j - 1) * rows, visible)
-    width = is_limited(io) ? displaysize(io)[2] - 1 : typemax(Int)
+    width = is_limited(io) ? seldom(displaysize, io)[2]::Int - 1 : typemax(Int)
     leading = fitting_columns(column_at, 1:columns, width + 2)
     trailing = GridColumn[]
-    if length(leading) < columns
-        trailing = reverse!(fitting_columns(column_at, columns:-1:2, (width - 4) ÷ 2 + 3))
-        room = width - total_width(trailing) - 1
-        leading = fitting_columns(column_at, 1:columns-length(trailing), room)
-    end
+    length(leading) < columns && seldom(cut_columns!, leading, trailing, column_at, columns, width)
     whole = isempty(trailing)
     for row in 1:length(visible)
         print(io, row > 1 ? "\n " : " ")
@@ -110,9 +121,9 @@ function print_grid(io::IO, @nospecialize(a::AbstractArray), offset::Int, rows::
         print_cells(io, trailing, row, true)
         row == gap || continue
         print(io, "\n ")
-        print_vertical_dots(io, leading, 1, whole)
+        seldom(print_vertical_dots, io, leading, 1, whole)
         whole || print(io, "  ⋱  ")
-        print_vertical_dots(io, trailing, columns - length(trailing) + 1, true)
+        seldom(print_vertical_dots, io, trailing, columns - length(trailing) + 1, true)
     end
     return nothing
 end

@@ -48,6 +48,9 @@ showarg(io::IO, a::Transpose, outermost::Bool) = show_wrapper(io, "transpose", a
 
 function summary(io::IO, entries::Pairs)
     print(io, "pairs(")
-    entries.data isa NamedTuple ? print(io, "::NamedTuple") : showarg(io, entries.data, false)
-    return print(io, ") with ", counted(length(entries), "entry", "entries"))
+    if !(entries.data isa NamedTuple)
+        showarg(io, entries.data, false)
+        return print(io, ")(...)")
+    end
+    return print(io, "::NamedTuple) with ", counted(length(entries), "entry", "entries"))
 end

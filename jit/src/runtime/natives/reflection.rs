@@ -1,5 +1,6 @@
 //! Questions about types, values and modules.
 
+use philia_ir::infer::is_assignable;
 use philia_ir::types::{Definition, Flavor, Kind};
 use philia_ir::{Const, Op, Type};
 
@@ -69,6 +70,11 @@ pub const NATIVES: &[Native] = &[
         }
     }),
     Native::reading("field_count", TYPE, Type::INT64, |call| Ok(field_count(call)?.into())),
+    Native::reading("is_assignable", &[Type::TYPE, Type::INT64], Type::BOOL, |call| {
+        let position = call.int(1);
+        let exists = (1..=field_count(call)?).contains(&position);
+        Ok((exists && is_assignable(&call.runtime.store, call.ty(0), position as usize - 1)).into())
+    }),
     Native::reading("type_size", TYPE, Type::INT64, type_size),
     Native::pure("is_concrete", TYPE, Type::BOOL, |call| {
         Ok(call.runtime.store.is_concrete(call.ty(0)).into())
