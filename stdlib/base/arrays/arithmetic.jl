@@ -23,7 +23,6 @@ zero(a::AbstractArray{T}) where {T} = T <: Number ? fill!(similar(a), zero(T)) :
 iszero(a::AbstractArray) = all(iszero, a)
 isreal(a::AbstractArray) = all(isreal, a)
 float(a::AbstractArray) = eltype(a) <: AbstractFloat ? a : map(float, a)
-float(r::OrdinalRange{<:Integer}) = range(float(first(r)); step = step(r), length = length(r))
 real(a::AbstractArray) = eltype(a) <: Real ? a : map(real, a)
 imag(a::AbstractArray) = map(imag, a)
 conj(a::AbstractArray) = eltype(a) <: Real ? a : map(conj, a)

@@ -17,5 +17,6 @@ export ldlt!, lmul!, logabsdet, logdet, lowrankdowndate, lowrankdowndate!, lowra
 export lowrankupdate!, lq, lq!, lu, lu!, lyap, mul!, norm, normalize, normalize!, nullspace
 export opnorm, ordschur, ordschur!, pinv, qr, qr!, rank, rdiv!, reflect!, rmul!, rotate!, schur
 export schur!, svd, svd!, svdvals, svdvals!, sylvester, tr, transpose!, tril, tril!, triu, triu!
+export ×, ⋅
 
 end

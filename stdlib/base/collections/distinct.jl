@@ -3,7 +3,6 @@
 "The first of each group of equal elements, or of those with equal results of `f`, in order."
 unique(itr) = unique!(listed(itr))
 unique(f, itr) = unique!(f, listed(itr))
-unique(r::AbstractRange) = iszero(step(r)) ? r[1:min(length(r), 1)] : r
 function unique(a::AbstractArray; dims = :)
     dims isa Colon && return in_kind_of(a, unique!(vec(collect(a))))
     kept = unique(i -> selectdim(a, dims, i), axes(a, dims))
