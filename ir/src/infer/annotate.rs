@@ -282,6 +282,11 @@ impl Writer<'_> {
         let bundled = operands.drain(statement.inputs().len()..).collect();
         self.marks = Marks { fast_math: statement.fast_math, is_tail: statement.is_tail, bundled };
         let ty = state.fact.ty(self.store);
+        // Inference may have narrowed a box.
+        if statement.op == Op::New && operands[0].as_const().is_some() && self.store.is_concrete(ty)
+        {
+            operands[0] = Const::Type(ty).into();
+        }
         let result = match &state.resolution {
             Some(resolution) if !resolution.cases.is_empty() => self.call(resolution, operands, ty),
             _ if state.is_removable => self.push(statement.op, operands, ty).into(),

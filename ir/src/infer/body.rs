@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::boxes::Boxes;
 use super::calls::{Resolution, Target};
 use super::fact::{Fact, Facts, join_types};
 use super::outline::{Outline, static_position};
@@ -100,28 +101,30 @@ impl Analysis {
 pub(super) fn analyse(inference: &mut Inference, instance: &InstanceData) -> (Analysis, Fact) {
     let code = &instance.method.code;
     let outline = instance.method.outline.get_or_init(|| Outline::new(code, inference.store));
-    let unreached = StatementState { fact: Fact::BOTTOM, is_removable: false, resolution: None };
-    let mut body = Body {
-        store: inference.store,
-        inference,
-        code,
-        outline,
-        statics: &instance.key.statics,
-        analysis: Analysis {
-            parameters: instance.key.parameters.clone(),
-            statements: vec![unreached; code.statements.len()],
-            blocks: vec![BlockState::default(); code.blocks.len()],
-        },
-        changes: vec![0; if outline.loop_headers.is_empty() { 0 } else { code.statements.len() }],
-        result: Fact::BOTTOM,
-    };
+    let mut boxes = Boxes::new(&outline.boxes);
     loop {
-        body.result = Fact::BOTTOM;
-        outline.graph.order().iter().for_each(|&block| body.visit(block));
-        let grown = outline.loop_headers.iter().filter(|&&header| body.enter(header)).count();
-        if grown == 0 {
+        let unreached =
+            StatementState { fact: Fact::BOTTOM, is_removable: false, resolution: None };
+        let changing = if outline.loop_headers.is_empty() { 0 } else { code.statements.len() };
+        let mut body = Body {
+            store: inference.store,
+            inference,
+            code,
+            outline,
+            statics: &instance.key.statics,
+            analysis: Analysis {
+                parameters: instance.key.parameters.clone(),
+                statements: vec![unreached; code.statements.len()],
+                blocks: vec![BlockState::default(); code.blocks.len()],
+            },
+            boxes: &mut boxes,
+            changes: vec![0; changing],
+            result: Fact::BOTTOM,
+        };
+        if body.settle() {
             return (body.analysis, body.result);
         }
+        boxes.restart();
     }
 }
 
@@ -132,12 +135,30 @@ struct Body<'a, 'host> {
     outline: &'a Outline,
     statics: &'a [Option<Const>],
     analysis: Analysis,
+    boxes: &'a mut Boxes,
     /// How often each φ of a loop header has grown.
     changes: Vec<u32>,
     result: Fact,
 }
 
 impl Body<'_, '_> {
+    /// Finds the fixed point, unless the guess at a box's type fails first.
+    fn settle(&mut self) -> bool {
+        let outline = self.outline;
+        loop {
+            self.result = Fact::BOTTOM;
+            for &block in outline.graph.order() {
+                self.visit(block);
+                if self.boxes.is_stale() {
+                    return false;
+                }
+            }
+            if outline.loop_headers.iter().filter(|&&header| self.enter(header)).count() == 0 {
+                return true;
+            }
+        }
+    }
+
     /// Merges the edges into a block. Says whether a loop header has grown.
     fn enter(&mut self, block: Block) -> bool {
         let (store, graph) = (self.store, &self.outline.graph);
@@ -224,9 +245,12 @@ impl Body<'_, '_> {
     /// Says whether the statement cannot throw.
     fn statement(&mut self, value: Value, proved: &Proved) -> bool {
         let statement = &self.code[value];
-        let facts: Facts = (statement.inputs().iter())
+        let mut facts: Facts = (statement.inputs().iter())
             .map(|&operand| self.analysis.fact(self.store, operand, proved))
             .collect();
+        if let Some((own_box, ty)) = self.boxes.visit(self.store, self.code, value, &mut facts) {
+            self.analysis.statements[own_box.index()].fact = Fact::Type(ty);
+        }
         let subjects: SmallVec<[Option<Operand>; 4]> = (statement.inputs().iter())
             .map(|&operand| operand.as_const().is_none().then_some(operand))
             .collect();

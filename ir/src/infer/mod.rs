@@ -7,6 +7,7 @@
 
 mod annotate;
 mod body;
+mod boxes;
 mod calls;
 mod fact;
 mod memory;

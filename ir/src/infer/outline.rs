@@ -1,6 +1,6 @@
 //! What inference needs to know of a method's body whatever its arguments are.
 
-use crate::code::{Block, IRCode, Operand, Statement};
+use crate::code::{Block, IRCode, Operand, Statement, Value};
 use crate::constant::Const;
 use crate::graph::{Dominators, Graph};
 use crate::opcode::Op;
@@ -18,6 +18,8 @@ pub(crate) struct Outline {
     pub calls: usize,
     /// The positions of the static parameters that it reads.
     pub statics_read: Vec<usize>,
+    /// The statements that make boxes whose types inference may narrow.
+    pub boxes: Vec<Value>,
 }
 
 impl Outline {
@@ -44,7 +46,16 @@ impl Outline {
         let statics_read = (code.placed().filter(|statement| statement.op == Op::StaticParameter))
             .filter_map(|statement| static_position(statement.operands[0].as_const()))
             .collect();
-        Outline { graph, loop_headers, is_irreducible, use_counts, is_cold, calls, statics_read }
+        Outline {
+            graph,
+            loop_headers,
+            is_irreducible,
+            use_counts,
+            is_cold,
+            calls,
+            statics_read,
+            boxes: super::boxes::find(code, store),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The optimiser: from an inferred instance to the code that is compiled or inlined.
 
 mod dead_code;
+mod escapes;
 mod fast_math;
 mod fold;
+mod globals;
 mod inline;
 pub(crate) mod mem2reg;
 mod numbering;
@@ -11,6 +13,8 @@ mod scalars;
 mod threading;
 mod tidy;
 
+#[doc(hidden)]
+pub use globals::promote_globals;
 pub use pipeline::{Pass, PassError, Pipeline, PipelineError};
 
 use crate::code::IRCode;
@@ -59,6 +63,7 @@ const PASSES: &[BuiltIn] = &[
     BuiltIn { name: "folding", level: Some(Level::O1), run: |host, code, _| simplify(host, code) },
     BuiltIn { name: "threading", level: Some(Level::O1), run: thread_jumps },
     BuiltIn { name: "scalars", level: None, run: |host, code, _| scalars::run(host.store(), code) },
+    BuiltIn { name: "escapes", level: Some(Level::O2), run: replace_objects },
     BuiltIn { name: "fast_math", level: Some(Level::O1), run: relax_arithmetic },
     BuiltIn { name: "numbering", level: Some(Level::O2), run: number_values },
     BuiltIn { name: "dead_code", level: Some(Level::O0), run: remove_dead_code },
@@ -85,6 +90,15 @@ fn relax_arithmetic(host: &dyn Host, code: &mut IRCode, _: Level) -> bool {
     let changed = fast_math::run(host.store(), code);
     if changed {
         simplify(host, code);
+    }
+    changed
+}
+
+fn replace_objects(host: &dyn Host, code: &mut IRCode, level: Level) -> bool {
+    let changed = escapes::run(host, code);
+    if changed {
+        simplify(host, code);
+        thread_jumps(host, code, level);
     }
     changed
 }

@@ -134,6 +134,7 @@ impl TypeName {
     pub const DENSE_ARRAY: TypeName = TypeName(LAST + 3);
     pub const ARRAY: TypeName = TypeName(LAST + 4);
     pub const NAMED_TUPLE: TypeName = TypeName(LAST + 5);
+    pub const OWN_BOX: TypeName = TypeName(LAST + 6);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -156,7 +157,7 @@ impl Store {
     /// The built-in types, `Tuple`, `Union` and `Vararg` among them, by their names in `Core`.
     /// `kwcall` names a function and not its type, so it is left out.
     pub fn builtin_names(&self) -> impl Iterator<Item = (Symbol, Type)> {
-        (0..=TypeName::NAMED_TUPLE.0)
+        (0..=TypeName::OWN_BOX.0)
             .map(|index| self.definition(TypeName(index)))
             .filter(|definition| definition.flavor != Flavor::Function)
             .map(|definition| (definition.name, definition.wrapper()))
@@ -212,5 +213,16 @@ impl Store {
         declare("NamedTuple", Flavor::Struct, &named, Type::NAMED_TUPLE);
         self.link_supertype(TypeName::DENSE_ARRAY, self.unwrap(Type::ABSTRACT_ARRAY));
         self.link_supertype(TypeName::ARRAY, self.unwrap(Type::DENSE_ARRAY));
+        let contents = variable("T", Type::ANY);
+        let own_box =
+            self.declare(self.symbol("OwnBox"), Module::CORE, Flavor::Mutable, &[contents]);
+        self.set_fields(own_box, self.builtin_fields(own_box, &[("contents", contents)]));
+    }
+
+    /// The box of a captured variable that only its own function assigns.
+    pub fn own_box(&self, contents: Type) -> Type {
+        let wrapper = self.definition(TypeName::OWN_BOX).wrapper();
+        (self.apply(wrapper, &[contents]).or_else(|_| self.apply(wrapper, &[Type::ANY])))
+            .expect("any type fits")
     }
 }

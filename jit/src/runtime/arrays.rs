@@ -1,7 +1,6 @@
 //! `Array`: its elements, and the growth of a vector at either end.
 
 use philia_ir::Type;
-use philia_ir::types::TypeName;
 
 use super::Runtime;
 use super::errors::Thrown;
@@ -10,10 +9,7 @@ use super::loans::{ACCESS_OFFSET, Access};
 use super::value::{Value, array, buffer};
 
 /// The capacity of a vector's first buffer.
-const FIRST_CAPACITY: usize = 4;
-
-/// More dimensions than this are no real use, and the sizes stand in the array object.
-const MAX_RANK: i64 = 255;
+const FIRST_CAPACITY: usize = 8;
 
 /// An `Array`, with what its type says of it.
 #[derive(Clone, Copy)]
@@ -27,12 +23,8 @@ pub struct Array<'a> {
 impl Runtime {
     /// The shape of the elements and the number of dimensions, if this is a concrete `Array` type.
     pub(crate) fn array_type(&self, ty: Type) -> Option<(&Shape, usize)> {
-        let store = &self.store;
-        let is_array = store.name_of(ty) == Some(TypeName::ARRAY) && store.is_concrete(ty);
-        let &[element, rank] = store.parameters(ty) else { return None };
-        let rank =
-            store.parameter_value(rank).as_int().filter(|rank| (0..=MAX_RANK).contains(rank))?;
-        (is_array && store.is_type(element)).then(|| (self.stored(element), rank as usize))
+        let layout = self.layouts.array(&self.store, ty)?;
+        Some((&layout.element, layout.rank))
     }
 
     pub(crate) fn array(&self, object: Value) -> Result<Array<'_>, Thrown> {

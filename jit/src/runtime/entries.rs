@@ -130,6 +130,17 @@ pub unsafe extern "C" fn new_array(context: *const Context, data: usize, words: 
     }
 }
 
+/// The words are a vector, and how many elements it gains.
+pub unsafe extern "C" fn grow_vector(context: *const Context, _: usize, words: *mut u64) -> bool {
+    // SAFETY: see the module's comment.
+    unsafe {
+        with_runtime(context, |runtime| {
+            runtime.collect_if_due()?;
+            runtime.vector(words.cast::<Value>().read())?.grow(words.add(1).read() as i64)
+        })
+    }
+}
+
 /// `data` is the number of a type, and the word is an object. It is a leaf.
 pub unsafe extern "C" fn isa(context: *const Context, data: usize, words: *mut u64) -> bool {
     // SAFETY: see the module's comment.

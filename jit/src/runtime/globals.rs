@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use elsa::FrozenVec;
 use hashbrown::{HashMap, HashSet};
 use philia_ir::types::Flavor;
-use philia_ir::{Const, IRCode, Module, Op, Symbol, Type};
+use philia_ir::{Const, IRCode, Module, Op, Statement, Symbol, Type};
 
 use super::Runtime;
 use super::errors::Thrown;
@@ -26,6 +26,11 @@ pub enum State {
 pub struct Binding {
     /// Compiled code reads and writes it in place. Only a variable or constant has one.
     pub value: Cell<Option<Value>>,
+    /// While top-level code alone assigns it: a box that takes one number after another, to spare
+    /// allocating them. Whoever finds that box in `value` must copy it.
+    pub reused_box: Cell<Option<Value>>,
+    /// Some compiled code reads `value`, and knows no box that is reused later.
+    pub is_read_in_place: Cell<bool>,
     pub state: Cell<State>,
     pub name: (Module, Symbol),
     /// While it is unbound: the binding that a `using` lets it stand for, once that is known.
@@ -54,7 +59,8 @@ pub struct Globals {
 
 impl Globals {
     pub fn visit_roots(&self, visit: impl FnMut(Value)) {
-        self.bindings.iter().filter_map(|binding| binding.value.get()).for_each(visit);
+        let held = self.bindings.iter().flat_map(|it| [it.value.get(), it.reused_box.get()]);
+        held.flatten().for_each(visit);
     }
 
     pub fn constants(&self) -> Vec<(Module, Symbol, Const)> {
@@ -70,6 +76,8 @@ impl Globals {
         let number = *self.numbers.borrow_mut().entry((module, name)).or_insert_with(|| {
             self.bindings.push(Box::new(Binding {
                 value: Cell::new(None),
+                reused_box: Cell::new(None),
+                is_read_in_place: Cell::new(false),
                 state: Cell::new(State::Unbound),
                 name: (module, name),
                 implied: Cell::new(None),
@@ -89,7 +97,7 @@ impl Globals {
         access(self.namespaces.borrow_mut().entry(module).or_default())
     }
 
-    fn is_library(&self, module: Module) -> bool {
+    pub fn is_library(&self, module: Module) -> bool {
         matches!(module, Module::BASE | Module::CORE) || self.namespace(module, |it| it.is_library)
     }
 }
@@ -149,6 +157,7 @@ impl Runtime {
 
     /// Keeps code that defines `name` until the name is needed. Its methods hold in every world.
     pub fn defer(&self, module: Module, name: Symbol, code: IRCode) {
+        self.note_assignments(&code);
         self.globals.deferred.borrow_mut().insert((module, name), code);
     }
 
@@ -257,10 +266,12 @@ impl Runtime {
 
     pub(crate) fn get_global(&self, module: Module, name: Symbol) -> Result<Value, Thrown> {
         match self.resolve(module, name)? {
-            Some(binding) => binding
-                .value
-                .get()
-                .ok_or_else(|| self.undefined_variable(name, Const::Module(module))),
+            Some(binding) => match binding.value.get() {
+                Some(value) if binding.reused_box.get() == Some(value) => {
+                    Ok(value.bits().map_or(value, |bits| self.box_bits(value.ty(), bits)))
+                }
+                value => value.ok_or_else(|| self.undefined_variable(name, Const::Module(module))),
+            },
             None if module == Module::CORE && self.resolve(Module::BASE, name)?.is_some() => {
                 self.get_global(Module::BASE, name)
             }
@@ -322,12 +333,9 @@ impl Runtime {
 
     /// A name that code assigns is the module's own from the start, and hides any of Base.
     pub(crate) fn declare_assigned_globals(&self, code: &IRCode) {
-        for statement in code.placed().filter(|statement| statement.op == Op::SetGlobal) {
-            if let [Some(Const::Module(module)), Some(Const::Symbol(name))] =
-                [0, 1].map(|at| statement.operands[at].as_const())
-            {
-                self.declare_global(module, name);
-            }
+        let assignments = code.placed().filter(|statement| statement.op == Op::SetGlobal);
+        for (module, name) in assignments.filter_map(Statement::global) {
+            self.declare_global(module, name);
         }
     }
 

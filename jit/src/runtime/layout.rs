@@ -16,6 +16,9 @@ use crate::machine::ir::Scalar;
 /// An immutable with more leaves is boxed: copying it would cost more than pointing at it.
 const MAX_LEAVES: usize = 12;
 
+/// More dimensions than this are no real use, and the sizes stand in the array object.
+const MAX_RANK: i64 = 255;
+
 /// A union with more members is boxed.
 const MAX_TAGGED_MEMBERS: usize = 8;
 
@@ -26,7 +29,7 @@ pub struct Leaf {
     pub offset: u32,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     /// No leaves: the type has only this value, or (`undef`) none.
     Empty(Const),
@@ -38,7 +41,7 @@ pub enum Form {
     Tagged(Box<[Type]>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shape {
     pub ty: Type,
     pub form: Form,
@@ -79,6 +82,12 @@ pub struct Body {
     align: u32,
 }
 
+/// What a concrete `Array` type says of its objects.
+pub struct ArrayLayout {
+    pub element: Shape,
+    pub rank: usize,
+}
+
 /// A side table by type whose entries never move.
 struct Table<T> {
     positions: RefCell<Vec<u32>>,
@@ -92,11 +101,14 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    #[inline]
     fn get_or_make(&self, ty: Type, make: impl FnOnce() -> T) -> &T {
         let known = self.positions.borrow().get(ty.index()).copied().unwrap_or(0);
-        if known != 0 {
-            return &self.entries[known as usize - 1];
-        }
+        if known == 0 { self.insert(ty, make) } else { &self.entries[known as usize - 1] }
+    }
+
+    #[cold]
+    fn insert(&self, ty: Type, make: impl FnOnce() -> T) -> &T {
         let entry = self.entries.push_get(Box::new(make()));
         let mut positions = self.positions.borrow_mut();
         let length = positions.len().max(ty.index() + 1);
@@ -111,6 +123,7 @@ pub struct Layouts {
     held: Table<Shape>,
     boxed: Table<Shape>,
     bodies: Table<Body>,
+    arrays: Table<Option<ArrayLayout>>,
 }
 
 impl Layouts {
@@ -135,6 +148,19 @@ impl Layouts {
 
     pub fn boxed(&self, ty: Type) -> &Shape {
         self.boxed.get_or_make(ty, || Shape::boxed(ty))
+    }
+
+    pub fn array(&self, store: &Store, ty: Type) -> Option<&ArrayLayout> {
+        let make = || {
+            let is_array = store.name_of(ty) == Some(TypeName::ARRAY) && store.is_concrete(ty);
+            let &[element, rank] = store.parameters(ty) else { return None };
+            let rank =
+                store.parameter_value(rank).as_int().filter(|it| (0..=MAX_RANK).contains(it))?;
+            let element =
+                (is_array && store.is_type(element)).then(|| self.stored(store, element))?;
+            Some(ArrayLayout { element: element.clone(), rank: rank as usize })
+        };
+        self.arrays.get_or_make(ty, make).as_ref()
     }
 
     pub fn body(&self, store: &Store, ty: Type) -> &Body {

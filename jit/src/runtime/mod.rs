@@ -30,6 +30,7 @@ mod objects;
 mod opaque;
 mod reclaim;
 mod roots;
+mod top_level;
 pub(crate) mod value;
 mod views;
 
@@ -131,6 +132,7 @@ pub struct Runtime {
     observer: RefCell<Option<Observer>>,
     /// Methods that are defined now have always been there.
     is_loading: Cell<bool>,
+    assignments: top_level::Assignments,
     /// The stack limit that holds while nothing is asking the run to stop.
     stack_end: Cell<usize>,
     is_shielded: Cell<bool>,
@@ -178,6 +180,7 @@ impl Runtime {
             is_loading: Cell::new(false),
             stack_end: Cell::new(0),
             is_shielded: Cell::new(false),
+            assignments: Default::default(),
             foreign: Default::default(),
             opaque: Default::default(),
             closures: elsa::FrozenVec::new(),
@@ -221,19 +224,7 @@ impl Runtime {
             if defines || self.options.execution == Execution::Interpreted || !loops() {
                 return self.in_newest_world(|| interpret_top_level(self, &code));
             }
-            self.declare_assigned_globals(&code);
-            let thunk = Method::new(&self.store, &[Type::NOTHING], &[], code, Box::new([]));
-            let thunk =
-                thunk.ok_or_else(|| self.argument_error("top-level code takes no arguments"))?;
-            self.in_newest_world(|| {
-                let world = self.context.world.get();
-                let instance = self.compiling(|| infer::specialize_thunk(self, thunk, world));
-                self.program.retire(instance);
-                self.enter(
-                    self.compiling(|| self.compile_adapter(instance, None))?,
-                    &[self.nothing()],
-                )
-            })
+            self.run_compiled(code)
         })
     }
 

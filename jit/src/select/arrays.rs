@@ -93,13 +93,6 @@ impl<'a> Selector<'a> {
         self.guard(is_allowed);
     }
 
-    fn new_array(&mut self, ty: Type, sizes: &[Operand]) -> Option<Parts> {
-        self.runtime.array_type(ty).filter(|&(_, rank)| rank == sizes.len())?;
-        let sizes = sizes.iter().map(|&size| self.out.integer(self.scalar(size))).collect();
-        let array = self.call_rust(entries::new_array, ty.index(), sizes, self.boxed(ty), false);
-        Some(self.give(array, self.boxed(ty)))
-    }
-
     fn word(&mut self, array: Array, offset: u32) -> Part {
         let address = self.out.field(array.object, array.ty, offset);
         self.out.load(Scalar::I64, address)
@@ -170,11 +163,17 @@ impl<'a> Selector<'a> {
         let (length, capacity) = (self.length(array), self.word(array, array::CAPACITY));
         let room = self.out.wide(BinaryOp::Sub, capacity, length);
         let fits = self.out.compare(IntTest::BelowEq, Scalar::I64, count, room);
-        self.fast_path(fits, |this| {
+        let nothing = self.held(Type::NOTHING);
+        let in_place = |this: &mut Self| {
             let grown = this.out.wide(BinaryOp::Add, length, count);
             this.set_length(array, grown);
-            this.give_nothing()
-        })
+            Parts::new()
+        };
+        self.fast_or_slow(fits, nothing, in_place, |this| {
+            let arguments = [array.object, count].map(|it| this.out.integer(it));
+            this.call_rust(entries::grow_vector, 0, arguments.into_iter().collect(), nothing, false)
+        });
+        self.give_nothing()
     }
 
     fn shrink(&mut self, array: Array, count: Part) -> Option<Parts> {

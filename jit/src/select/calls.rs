@@ -211,7 +211,7 @@ impl<'a> Selector<'a> {
         self.fast_or_slow(test, self.result_shape(), fast, Self::fall_back)
     }
 
-    fn fast_or_slow(
+    pub(super) fn fast_or_slow(
         &mut self,
         test: Test,
         shape: &Shape,

@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
-use philia_ir::{Const, Op, Statement, Type};
+use philia_ir::{Const, Op, Operand, Statement, Type};
 
 use super::Selector;
 use super::builder::{Part, Parts};
 use crate::machine::Context;
 use crate::machine::ir::{Address, Base, Region, Scalar};
-use crate::runtime::globals::State;
+use crate::runtime::globals::{Binding, State};
+use crate::runtime::value::HEADER_SIZE;
 
 impl Selector<'_> {
     pub(super) fn global(&mut self, statement: &Statement) -> Option<Parts> {
@@ -29,25 +30,52 @@ impl Selector<'_> {
         let cell = self.out.address(Part::Imm(binding.value.as_ptr() as u64), 0);
         let cell = cell.within(Region::Cell(binding.number as u32));
         match (statement.op, binding.state.get()) {
-            (Op::GetGlobal, _) => {
-                let value = self.out.load(Scalar::I64, cell);
-                let is_null = self.out.is_equal(value, Part::Imm(0));
-                Some(self.fast_path(!is_null, |this| {
-                    let value = this.out.narrowed(value);
-                    this.give(Parts::from_slice(&[value]), this.boxed(statement.ty))
-                }))
-            }
+            (Op::GetGlobal, _) => Some(self.read_global(binding, cell, statement.ty)),
             (Op::SetGlobal, State::Variable(ty)) if self.is_a(operands[2], ty) => {
-                let old = self.out.load(Scalar::I64, cell);
-                let is_null = self.out.is_equal(old, Part::Imm(0));
-                Some(self.fast_path(!is_null, |this| {
-                    let value = this.pointer(operands[2]);
-                    this.out.store(Scalar::I64, value, cell);
-                    this.give_operand(operands[2])
-                }))
+                Some(self.assign_global(binding, cell, operands[2]))
             }
             _ => None,
         }
+    }
+
+    fn read_global(&mut self, binding: &Binding, cell: Address, ty: Type) -> Parts {
+        binding.is_read_in_place.set(true);
+        let value = self.out.load(Scalar::I64, cell);
+        let give = |this: &mut Self| {
+            let value = this.out.narrowed(value);
+            this.give(Parts::from_slice(&[value]), this.boxed(ty))
+        };
+        // A global that has a value keeps one.
+        let unusable = match (binding.value.get(), binding.reused_box.get()) {
+            (None, _) => 0,
+            (_, Some(reused)) => reused.address(),
+            _ => return give(self),
+        };
+        let is_unusable = self.out.is_equal(value, Part::Imm(unusable as u64));
+        self.fast_path(!is_unusable, give)
+    }
+
+    fn assign_global(&mut self, binding: &Binding, cell: Address, operand: Operand) -> Parts {
+        let ty = self.type_of(operand);
+        let assign = |this: &mut Self| {
+            let value = match binding.reused_box.get().filter(|reused| reused.ty() == ty) {
+                Some(reused) => {
+                    let reused = Part::Imm(reused.address() as u64);
+                    let contents = this.out.field(reused, ty, HEADER_SIZE);
+                    this.out.store_all(this.held(ty), &this.parts(operand), contents);
+                    reused
+                }
+                None => this.pointer(operand),
+            };
+            this.out.store(Scalar::I64, value, cell);
+            this.give_operand(operand)
+        };
+        if binding.value.get().is_some() {
+            return assign(self);
+        }
+        let old = self.out.load(Scalar::I64, cell);
+        let is_null = self.out.is_equal(old, Part::Imm(0));
+        self.fast_path(!is_null, assign)
     }
 
     pub(super) fn exception(&mut self, statement: &Statement) -> Option<Parts> {

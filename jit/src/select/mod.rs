@@ -14,6 +14,7 @@ mod contraction;
 mod convert;
 mod division;
 mod globals;
+mod new_arrays;
 mod objects;
 mod slots;
 mod switches;

@@ -151,6 +151,8 @@ fn int(value: usize) -> Operand {
 #[derive(Default)]
 struct Lessons<'a> {
     boxed: HashSet<LocalKey>,
+    /// Those among them that an inner function assigns.
+    shared: HashSet<LocalKey>,
     /// Types that an inner scope declares for a local of an outer one.
     types: HashMap<LocalKey, &'a Expr>,
     /// Local functions whose variables may come to hold something else.
@@ -161,7 +163,11 @@ struct Lessons<'a> {
 
 impl Lessons<'_> {
     fn count(&self) -> usize {
-        self.boxed.len() + self.types.len() + self.rebound.len() + self.late_needs.len()
+        self.boxed.len()
+            + self.shared.len()
+            + self.types.len()
+            + self.rebound.len()
+            + self.late_needs.len()
     }
 }
 

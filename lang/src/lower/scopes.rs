@@ -286,7 +286,9 @@ impl<'a> Lowerer<'a> {
         let is_static = matches!(role, Role::Static(_));
         let boxed = !is_static && self.lessons.boxed.contains(&key);
         if boxed {
-            let cell = self.emit(Op::New, [builtin(Type::BOX), UNDEF]);
+            let is_shared = self.lessons.shared.contains(&key);
+            let ty = if is_shared { Type::BOX } else { self.context.store.own_box(Type::ANY) };
+            let cell = self.emit(Op::New, [builtin(ty), UNDEF]);
             self.frame.ssa.write(variable, cell);
         } else if !is_static {
             self.frame.ssa.write(variable, UNDEF);

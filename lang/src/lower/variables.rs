@@ -141,7 +141,10 @@ impl Lowerer<'_> {
     pub(super) fn store(&mut self, local: LocalId, value: Operand) -> Lowering<()> {
         if self.is_own(local) {
             self.initialize(local, value);
-        } else if self.locals[local.0].boxed {
+            return Ok(());
+        }
+        self.lessons.shared.insert(self.locals[local.0].key.clone());
+        if self.locals[local.0].boxed {
             let cell = self.held(local)?;
             self.emit(Op::SetField, [cell, int(1), value]);
         } else {

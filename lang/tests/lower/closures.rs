@@ -1,13 +1,13 @@
 //! Which captured variables are boxed, and what a closure holds.
 
-use philia_ir::{Const, Op, Operand, Type};
+use philia_ir::{Const, Op, Statement};
 
 use crate::lowering;
 
 fn boxes(body: &str) -> usize {
     let outcome = lowering(&format!("function f(c); {body} end"));
-    let is_box = |ty: Operand| ty == Const::Type(Type::BOX).into();
-    outcome.statements(Op::New).iter().filter(|new| is_box(new.operands[0])).count()
+    let is_empty = |new: &&&Statement| new.operands.get(1) == Some(&Const::UNDEF.into());
+    outcome.statements(Op::New).iter().filter(is_empty).count()
 }
 
 #[test]

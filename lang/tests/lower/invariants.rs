@@ -126,7 +126,8 @@ fn check_undefined(code: &IRCode) {
                 assert!(sees_undef || first.is_some_and(|x| code[x].op == Op::GetField))
             }
             Op::Phi | Op::Egal => {}
-            Op::New if statement.operands[0] == Const::Type(philia_ir::Type::BOX).into() => {}
+            // A new box.
+            Op::New if statement.operands[1..] == [Const::UNDEF.into()] => {}
             op => assert!(!sees_undef, "`{}` may see undef", op.name()),
         }
     }

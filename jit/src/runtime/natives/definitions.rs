@@ -84,7 +84,10 @@ impl Runtime {
         self.declare_assigned_globals(body);
         match self.is_loading.get() {
             true => self.program.load_method(method),
-            false => self.program.define_method(self, method),
+            false => {
+                self.note_assignments(body);
+                self.program.define_method(self, method);
+            }
         }
         Ok(())
     }
