@@ -3,4 +3,5 @@
 mod fast_math;
 mod files;
 mod front_ends;
+mod optimizations;
 mod slots;

@@ -67,17 +67,14 @@ fn machine(source: &str) -> Listing {
 
 #[test]
 fn a_sum_over_a_range_is_one_bare_loop() {
-    let mut engine = Engine::new();
-    engine.run("function f(n); s = 0; for i in 1:n; s += i; end; s; end").unwrap();
-    let code = engine.code_ircode::<(i64,)>("f").unwrap();
-    let graph = philia_ir::Graph::new(&code);
-    assert_eq!(philia_ir::Loops::new(&graph, &philia_ir::Dominators::new(&graph)).iter().len(), 1);
-    for statement in code.placed() {
-        use philia_ir::{Family, Op, Type};
-        let is_plain = matches!(statement.op, Op::Phi | Op::IfElse);
-        assert!(is_plain || statement.op.family() == Family::Arithmetic, "{statement:?}");
-        assert!([Type::INT64, Type::BOOL].contains(&statement.ty), "{statement:?}");
+    let source = "function f(n); s = 0; for i in 1:n; s += i * i; end; s; end; f(3)";
+    let code = optimized(source);
+    for absent in ["call(", "invoke(", "native(", "new(", "tuple(", "Union", "Tuple", "Nothing"] {
+        code.expect(absent, 0);
     }
+    // One loop, since its body stands once.
+    code.expect("mul_int", 1).expect("add_int", 2);
+    machine(source).expect("allocate", 0).first_loop().expect("mul", 1).expect("branch", 1);
 }
 
 #[test]
