@@ -151,8 +151,8 @@ fn a_load_stays_below_the_test_of_its_type() {
 
 #[test]
 fn a_short_fork_becomes_a_selection_unless_it_may_fail() {
-    machine("f(a, b) = a < b ? a + 1 : b - a; f(1, 2)").expect("branch", 0);
-    machine("f(a, b) = a < b ? a ÷ b : b; f(1, 2)").has("branch");
+    machine("f(a, b) = 3(a < b ? a + 1 : b - a); f(1, 2)").expect("branch", 0);
+    machine("f(a, b) = 3(a < b ? a ÷ b : b); f(1, 2)").has("branch");
 }
 
 #[test]
