@@ -16,7 +16,12 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     Native::reading("format_letter", &[STRING, INT], Type::UINT8, |call| {
         let conversion = next(call)?;
-        Ok(conversion.star.map_or(conversion.letter.to_ascii_lowercase(), |_| b'*').into())
+        Ok(match conversion.letter.to_ascii_lowercase() {
+            _ if conversion.star.is_some() => b'*',
+            b's' if conversion.has_flag(b'#') => b'#',
+            letter => letter,
+        }
+        .into())
     }),
     Native::reading("format_end", &[STRING, INT], INT, |call| Ok((next(call)?.end as i64).into())),
     Native::reading("format_rest", &[STRING, INT], STRING, |call| {
@@ -111,16 +116,12 @@ fn next<'a>(call: &'a Call) -> Result<Conversion<'a>, Thrown> {
         .ok_or_else(|| call.argument_error("the width or precision of a field is out of range"))
 }
 
-/// The format with a count in place of its next `*`. A negative precision is as good as none.
+/// The format with a count in place of its next `*`. As in Julia, a negative one is zero.
 fn count_given(call: &Call) -> Result<Reply, Thrown> {
     let (format, count) = (call.string(0), call.int(2));
     let star = next(call)?.star.ok_or_else(|| call.argument_error("the format takes no count"))?;
-    let (before, after) = (&format[..star], &format[star + 1..]);
-    Ok(match before.strip_suffix(b".") {
-        Some(before) if count < 0 => [before, after].concat(),
-        _ => [before, count.to_string().as_bytes(), after].concat(),
-    }
-    .into())
+    let digits = if count > 0 { count.to_string() } else { String::new() };
+    call.new_string(&[&format[..star], digits.as_bytes(), &format[star + 1..]])
 }
 
 impl Conversion<'_> {

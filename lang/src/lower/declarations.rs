@@ -94,10 +94,15 @@ impl<'a> Declarations<'a> {
                     .into_iter()
                     .for_each(|x| self.scan(x));
             }
-            ExprKind::Lambda(..)
-            | ExprKind::Try(_)
-            | ExprKind::Struct { .. }
-            | ExprKind::Module { .. } => return,
+            // A type's name is global in any scope, so that methods there are its constructors.
+            ExprKind::Struct { signature, .. } | ExprKind::AbstractType(signature) => {
+                let own = match &signature.kind {
+                    ExprKind::Subtype(Some(own), _) => own,
+                    _ => signature,
+                };
+                return self.globals.extend(bound_by(own));
+            }
+            ExprKind::Lambda(..) | ExprKind::Try(_) | ExprKind::Module { .. } => return,
             _ => {}
         }
         expr.for_each_child(|child| self.scan(child));

@@ -8,6 +8,15 @@ const MachineInteger = Union{Bool,BitInteger}
 const IEEEFloat = Union{Float32,Float64}
 const MachineNumber = Union{MachineInteger,IEEEFloat}
 
+# The types of C on the 64-bit systems that Philia runs on.
+const Cint = Int32
+const Cuint = UInt32
+const Clong = Int64
+const Culong = UInt64
+const Csize_t = UInt64
+const Cfloat = Float32
+const Cdouble = Float64
+
 # Of two machine types, promotion chooses the one of higher rank.
 promotion_rank(::Type{Bool}) = 1
 promotion_rank(::Type{Int8}) = 2

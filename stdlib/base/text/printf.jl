@@ -33,9 +33,11 @@ end
 integer_field(text::String, at::Int, ::Char, x::Real) = Native.format_float(text, at, Float64(x))
 
 @noinline other_base(n::Integer, base::Int) = string(n; base)
+@noinline quoted(@nospecialize(x)) = x isa Union{AbstractString,Symbol} ? repr(x) : printed(x)
 
 function field(text::String, at::Int, letter::Char, @nospecialize(x))
     letter == 's' && return Native.format_text(text, at, printed(x)::String)
+    letter == '#' && return Native.format_text(text, at, quoted(x)::String)
     letter == 'c' && return Native.format_text(text, at, string(Char(first(x))::Char))
     is_float = letter == 'f' || letter == 'e' || letter == 'g' || letter == 'a'
     is_float && return Native.format_float(text, at, x isa Float64 ? x : Float64(x)::Float64)
