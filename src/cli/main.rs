@@ -12,6 +12,9 @@ use philia::{Engine, Error, ErrorKind};
 
 use crate::options::{choice, command, engine, snippets};
 
+/// A program ends with a call of its `main`, if `@main` marks that.
+const CALL_MAIN: &str = "@isdefined(main) && Base.run_entry_point(main)";
+
 fn has_color(options: &ArgMatches, stream: impl IsTerminal) -> bool {
     let is_set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
     match choice(options, "color") {
@@ -89,7 +92,8 @@ fn main() -> ExitCode {
         repl::interrupt_on_control_c(session.engine.interrupt_handle());
     }
     let file = file.as_deref().or((!has_program && !is_interactive).then_some("-"));
-    let outcome = run(&mut session.engine, &options, file, &arguments);
+    let outcome = run(&mut session.engine, &options, file, &arguments)
+        .and_then(|()| if is_interactive { Ok(()) } else { session.engine.run(CALL_MAIN) });
     let status = match outcome.map_err(|error| report(&error, error_color)) {
         Err(Some(status)) => status,
         _ if is_interactive => {

@@ -1,5 +1,11 @@
 //! The library's most used names each occur in a program whose expected output Julia produced.
 
+mod programs;
+mod refusals;
+#[path = "../support/mod.rs"]
+mod support;
+mod testing;
+
 use std::fs;
 use std::path::Path;
 

@@ -73,6 +73,11 @@ fn explained(expr: Expr, make: Template) -> Expr {
             let leading = [spelling, *callee, tuple(Vec::new(), Some(keywords), make)];
             call("called", leading.into_iter().chain(operands).collect::<Vec<_>>(), make)
         }
+        ExprKind::Subtype(Some(left), right) => {
+            let (function, keywords) =
+                (reserved(BASE, "<:", make.span), tuple(Vec::new(), Some(Vec::new()), make));
+            call("called", [make.string("<:"), function, keywords, *left, *right], make)
+        }
         ExprKind::Comparison(mut terms) if explains => {
             let operators = terms.iter().skip(1).step_by(2).filter_map(Expr::as_name);
             terms.insert(0, tuple(operators.map(|name| make.string(name)).collect(), None, make));

@@ -24,6 +24,7 @@ write(io::IO, b::Bool) = write(io, UInt8(b))
 write(io::IO, x::Float64) = write(io, Ops.bitcast(UInt64, x))
 write(io::IO, x::Float32) = write(io, Ops.bitcast(UInt32, x))
 write(io::IO, bytes::Vector{UInt8}) = write(io, Native.string_from_bytes(bytes, 1, length(bytes)))
+write(io::IO, x) = throw(MethodError(write, (io, x)))
 write(io::IO, source::IO) = write(io, read(source))
 write(io::IO, a, b, others...) = write(io, a) + write(io, b, others...)
 

@@ -4,6 +4,7 @@
 !(x::Bool) = Ops.not_int(x)
 "Bitwise not."
 ~(x::MachineInteger) = Ops.not_int(x)
+~(x::Integer) = -x - one(x)
 
 (&)(x::Integer) = x
 (&)(x::T, y::T) where {T<:MachineInteger} = Ops.and_int(x, y)

@@ -16,6 +16,7 @@ function euclid(a::Integer, b::Integer)
     return checked_abs(a)
 end
 
+gcd(a::Real, b::Real) = throw(MethodError(gcd, (a, b)))
 gcd(a::Integer) = checked_abs(a)
 gcd(a::Real, b::Real, c::Real, others::Real...) = fold_tuple(gcd, gcd(a, b), (c, others...))
 gcd(items::AbstractArray{<:Real}) = foldl(gcd, items; init = zero(eltype(items)))
@@ -27,6 +28,7 @@ function lcm(a::Integer, b::Integer)
     return checked_abs(checked_mul(a, div(b, gcd(a, b))))
 end
 
+lcm(a::Real, b::Real) = throw(MethodError(lcm, (a, b)))
 lcm(a::Integer) = checked_abs(a)
 lcm(a::Real, b::Real, c::Real, others::Real...) = fold_tuple(lcm, lcm(a, b), (c, others...))
 lcm(items::AbstractArray{<:Real}) = isempty(items) ? one(eltype(items)) : abs(foldl(lcm, items))

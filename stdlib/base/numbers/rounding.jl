@@ -34,6 +34,7 @@ function round(x::Real, mode::RoundingMode = RoundNearest; digits = nothing, sig
     return round_digits(float(x), mode, sigdigits - whole_digits(float(x), base), base)
 end
 
+round(x; keywords...) = round(x, RoundNearest; keywords...)
 round(x::IEEEFloat) = Ops.rint_llvm(x)
 round(::Type{T}, x) where {T} = convert(T, round(x))
 round(::Type{T}, x, mode::RoundingMode) where {T} = convert(T, round(x, mode))

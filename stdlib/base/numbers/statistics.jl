@@ -97,7 +97,7 @@ function sorted_quantile(v::AbstractVector, p::Real, alpha::Real, beta::Real)
     below = clamp(trunc(Int, place), 1, max(count - 1, 1))
     weight = clamp(place - below, 0, 1)
     low, high = v[below], v[min(below + 1, count)]
-    isfinite(low) && isfinite(high) && isfinite(high - low) && return low + weight * (high - low)
+    isfinite(low) && low ≈ high && return low + weight * (high - low)
     return (1 - weight) * low + weight * high
 end
 

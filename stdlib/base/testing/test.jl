@@ -54,11 +54,9 @@ brief(@nospecialize(x)) = repr(x; context=:limit => true)
 
 is_infix(e::Evaluation) =
     length(e.arguments) == 2 && (isoperator(e.spelling) || e.spelling in ("isa", "in"))
-is_infix(_) = true
 
 explanation(text::String) = text
-explanation(e::Negation) =
-    is_infix(e.inner) ? "!($(explanation(e.inner)))" : "!$(explanation(e.inner))"
+explanation(e::Negation) = "!($(explanation(e.inner)))"
 
 function explanation(e::Evaluation)
     arguments = String[brief(argument) for argument in e.arguments]
