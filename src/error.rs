@@ -8,9 +8,12 @@ use philia_jit::{Cause, Failure, Runtime};
 use philia_lang::ast::Span;
 use philia_lang::diagnostic::{Diagnostic, DiagnosticKind};
 
+use crate::embed::trace::Trace;
+use crate::embed::{Position, StackFrame, Value};
 use crate::report::Report;
 use crate::sources::Source;
 
+/// What ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -30,39 +33,96 @@ pub enum ErrorKind {
     TimeLimit,
     /// The script's data outgrew the engine's memory limit.
     MemoryLimit,
+    /// A value does not fit the Rust type that was asked for, or cannot be borrowed.
+    Conversion,
+    /// A value or a handle was given to an engine that did not make it.
+    WrongEngine,
+    /// A host's function panicked.
+    Panic,
     /// A fault in Philia.
     Internal,
 }
 
 /// The end of a run that gave no value. It displays as the command line reports it.
-pub struct Error {
+///
+/// ```
+/// let mut engine = philia::Engine::new();
+/// let error = engine.run("half(n) = n ÷ 0\nhalf(4)").unwrap_err();
+/// assert_eq!(error.kind(), philia::ErrorKind::Exception);
+/// assert_eq!(error.message(), "DivideError: integer division error");
+/// assert_eq!(error.position().map(|at| (at.line, at.column)), Some((1, 11)));
+/// assert!(error.backtrace().iter().any(|frame| frame.function() == "half"));
+/// ```
+pub struct Error(Box<Parts>);
+
+/// Boxed, so that a result is small.
+struct Parts {
     kind: ErrorKind,
     /// One, or one for each syntax error.
     reports: Vec<Report>,
+    trace: Trace,
 }
 
 impl Error {
+    /// An error of the kind [`ErrorKind::Conversion`], for a [`FromValue`](crate::FromValue).
+    pub fn conversion(message: impl Into<String>) -> Error {
+        Error::plain(ErrorKind::Conversion, message.into())
+    }
+
+    /// What ended the run.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
+    }
+
+    /// The place in the script that the report points at.
+    pub fn position(&self) -> Option<Position> {
+        let Report { source, diagnostic, .. } = &self.0.reports[0];
+        source.as_ref().map(|it| Position::new(&it.name, &it.text, diagnostic.span.start))
+    }
+
+    /// The calls that were running, innermost first, up to 512 of them.
+    pub fn backtrace(&self) -> &[StackFrame] {
+        &self.0.trace.frames
+    }
+
+    /// The value that the script threw.
+    pub fn exception(&self) -> Option<&Value> {
+        self.0.trace.exception.as_ref()
     }
 
     /// What went wrong first, without the source or the backtrace.
     pub fn message(&self) -> &str {
-        &self.reports[0].diagnostic.message
+        &self.0.reports[0].diagnostic.message
     }
 
     /// The whole report, with terminal colours if `color` is set.
     pub fn render(&self, color: bool) -> String {
-        self.reports.iter().map(|report| report.render(color)).collect()
+        self.0.reports.iter().map(|report| report.render(color)).collect()
     }
 
     pub(crate) fn new(kind: ErrorKind, reports: Vec<Report>) -> Error {
-        Error { kind, reports }
+        Error(Box::new(Parts { kind, reports, trace: Trace::default() }))
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Error {
+        self.0.kind = kind;
+        self
+    }
+
+    /// The failure that it reports, if that arose in this runtime.
+    pub(crate) fn take_failure(&mut self, runtime: &Runtime) -> Option<Failure> {
+        let own = self.0.trace.failure.take_if(|(owner, _)| *owner == runtime.identity());
+        own.map(|(_, failure)| failure)
+    }
+
+    fn traced(mut self, runtime: &Runtime, failure: Failure) -> Error {
+        self.0.trace = Trace::new(runtime, failure);
+        self
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn into_reports(self) -> Vec<Report> {
-        self.reports
+        self.0.reports
     }
 
     pub(crate) fn plain(kind: ErrorKind, message: String) -> Error {
@@ -80,7 +140,8 @@ impl Error {
     pub(crate) fn from_failure(runtime: &Runtime, failure: Failure) -> Error {
         let (kind, message) = match &failure.cause {
             Cause::Exit(status) => {
-                return Error::plain(ErrorKind::Exit(*status), format!("exit({status})"));
+                return Error::plain(ErrorKind::Exit(*status), format!("exit({status})"))
+                    .traced(runtime, failure);
             }
             Cause::Exception(exception) => {
                 let text = runtime.call(Module::BASE, "error_text", &[exception]).ok();
@@ -95,9 +156,11 @@ impl Error {
             Cause::Interrupt => (ErrorKind::Interrupted, "InterruptException: interrupted".into()),
             Cause::TimeLimit => (ErrorKind::TimeLimit, runtime.describe(&failure.cause)),
             Cause::MemoryLimit => (ErrorKind::MemoryLimit, runtime.describe(&failure.cause)),
+            Cause::Panic(message) => (ErrorKind::Panic, message.clone()),
             cause => (ErrorKind::Internal, format!("internal error: {}", runtime.describe(cause))),
         };
         Error::new(kind, vec![Report::of_failure(runtime, &failure, message)])
+            .traced(runtime, failure)
     }
 }
 

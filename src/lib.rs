@@ -7,8 +7,10 @@
 //! # Ok::<(), philia::Error>(())
 //! ```
 
+mod builder;
 #[cfg(feature = "cli")]
 mod check;
+mod embed;
 mod engine;
 mod error;
 mod ircode;
@@ -21,9 +23,16 @@ pub mod session;
 mod sources;
 mod statements;
 
-pub use engine::{Builder, Engine};
+pub use builder::{Builder, Grant};
+pub use embed::{
+    Argument, Arguments, AsContext, Context, FromValue, Function, HostFunction, HostType,
+    IntoValue, Position, Scope, StackFrame, TypeBuilder, Value,
+};
+pub use engine::Engine;
 pub use error::{Error, ErrorKind};
 pub use ircode::Emit;
+#[doc(hidden)]
+pub use philia_ir::Type as ScriptType;
 pub use philia_ir::passes::Level;
-pub use philia_jit::InterruptHandle;
 pub use philia_jit::{Architecture, Stage};
+pub use philia_jit::{Element, InterruptHandle};

@@ -16,26 +16,45 @@ pub(crate) struct Source {
     pub text: String,
 }
 
+/// The file number of the methods that a host registers.
+pub(crate) const HOST_FILE: u32 = u32::MAX;
+
+/// A source's number serves again once no code refers to it.
 #[derive(Default)]
-pub(crate) struct Sources(Vec<Arc<Source>>);
+pub(crate) struct Sources {
+    slots: Vec<Option<Arc<Source>>>,
+    vacant: Vec<usize>,
+}
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: &str) -> Arc<Source> {
-        let file = (image::files().len() + self.0.len()) as u32;
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        let file = (image::files().len() + slot) as u32;
         let source = Arc::new(Source { file, name: name.to_owned(), text: text.to_owned() });
-        self.0.push(source.clone());
-        source
+        self.slots[slot].insert(source).clone()
     }
 
     /// `None` for a file of the library.
     pub fn get(&self, file: u32) -> Option<&Arc<Source>> {
-        self.0.get((file as usize).checked_sub(image::files().len())?)
+        self.slots.get((file as usize).checked_sub(image::files().len())?)?.as_ref()
+    }
+
+    pub fn retain(&mut self, is_in_use: impl Fn(u32) -> bool) {
+        for (at, slot) in self.slots.iter_mut().enumerate() {
+            if slot.take_if(|source| !is_in_use(source.file)).is_some() {
+                self.vacant.push(at);
+            }
+        }
     }
 
     /// `name:line`
     pub fn place(&self, file: u32, offset: u32) -> String {
         let (name, text) = match self.get(file) {
             Some(source) => (source.name.as_str(), source.text.as_str()),
+            None if file == HOST_FILE => return "the host".to_owned(),
             // IR text may name any number.
             None => image::files().get(file as usize).copied().unwrap_or(("unknown", "")),
         };

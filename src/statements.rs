@@ -15,6 +15,9 @@ use crate::sources::{Source, Sources};
 /// Every module has its own `include`, which runs a file in that module.
 const INCLUDE: &str = "include(path) = Base.include(@__MODULE__, path)";
 
+/// This much source text weighs about as much as a method, in deciding when to free both.
+const SOURCE_BYTES_PER_METHOD: usize = 4096;
+
 pub(crate) const NATIVES: &[Native] = &[
     Native::new(
         "include_text",
@@ -55,14 +58,21 @@ pub(crate) fn run_source_as(
     text: &str,
     mode: Mode,
 ) -> Result<Root, Error> {
-    let runner = Runner { mode, ..Runner::new(runtime, name, text) };
-    runner.run(Module::MAIN).map_err(|stop| match stop {
-        Stop::Rejected(errors) => Error::in_source(errors, &runner.source),
-        Stop::Failed(failure, _) => {
-            let rejection = runtime.state::<Progress>().rejection.take();
-            rejection.unwrap_or_else(|| Error::from_failure(runtime, failure))
-        }
-    })
+    Runner { mode, ..Runner::new(runtime, name, text) }.report(Module::MAIN)
+}
+
+pub(crate) fn run_source_in(
+    runtime: &Runtime,
+    module: Module,
+    name: &str,
+    text: &str,
+) -> Result<Root, Error> {
+    Runner::new(runtime, name, text).report(module)
+}
+
+pub(crate) fn error_of(runtime: &Runtime, failure: Failure) -> Error {
+    let rejection = runtime.state::<Progress>().rejection.take();
+    rejection.unwrap_or_else(|| Error::from_failure(runtime, failure))
 }
 
 fn include_text(call: &Call) -> Result<Reply, Thrown> {
@@ -111,7 +121,15 @@ pub(crate) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(runtime: &'a Runtime, name: &str, text: &str) -> Self {
+        runtime.program().count_garbage(1 + text.len() / SOURCE_BYTES_PER_METHOD);
         Runner { runtime, source: runtime.state::<Sources>().add(name, text), mode: Mode::Script }
+    }
+
+    fn report(&self, module: Module) -> Result<Root, Error> {
+        self.run(module).map_err(|stop| match stop {
+            Stop::Rejected(errors) => Error::in_source(errors, &self.source),
+            Stop::Failed(failure, _) => error_of(self.runtime, failure),
+        })
     }
 
     /// As in Julia, the statements before a syntax error run.

@@ -11,7 +11,7 @@ mod x64;
 
 pub use machine::listing::Architecture;
 pub use runtime::{
-    CFunction, Call, Cause, Element, Entry, Execution, Failure, Frame, InterruptHandle, Library,
-    Loans, Native, Options, Reply, Root, Runtime, Thrown, Word,
+    CFunction, Call, Callee, Cause, Element, Entry, Execution, Failure, Frame, HostCell,
+    InterruptHandle, Library, Loans, Native, Options, Reply, Root, Runtime, Thrown, Word,
 };
 pub use runtime::{ClosureOptions, OpaqueClosure, Stage};

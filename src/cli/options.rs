@@ -125,8 +125,10 @@ pub fn choice<'a>(options: &'a ArgMatches, name: &str) -> &'a str {
 }
 
 pub fn engine(options: &ArgMatches, file: &str, arguments: Vec<String>) -> Engine {
-    let mut builder =
-        Engine::builder().gc_stress(options.get_flag("gc-stress")).program(file, arguments);
+    let mut builder = Engine::builder()
+        .standalone()
+        .gc_stress(options.get_flag("gc-stress"))
+        .program(file, arguments);
     if let Some(&limit) = options.get_one("timeout") {
         builder = builder.time_limit(limit);
     }

@@ -76,3 +76,26 @@ pub fn print(runtime: &Runtime, text: &str) {
 pub fn warn(runtime: &Runtime, message: &str) {
     _ = runtime.state::<Streams>().write_error(format!("Warning: {message}\n").as_bytes());
 }
+
+/// Sends standard error elsewhere.
+pub fn set_error_output(runtime: &Runtime, output: Box<dyn Write + Send>) {
+    runtime.state::<Streams>().set_error_output(output);
+}
+
+/// Makes every use of the file system throw.
+pub fn deny_files(runtime: &Runtime) {
+    let natives = files::NATIVES.iter().map(Native::name).filter(|&name| name != "system_message");
+    natives.chain(["open_file"]).for_each(|name| runtime.deny(name, "files"));
+}
+
+/// Makes `ENV` start empty.
+pub fn hide_environment(runtime: &Runtime) {
+    const EMPTY: &[Native] =
+        &[Native::new("environment", &[], philia_ir::Type::STRING, |_| Ok("".into()))];
+    runtime.register(EMPTY);
+}
+
+/// Makes reading standard input throw.
+pub fn deny_input(runtime: &Runtime) {
+    runtime.state::<Streams>().deny_input();
+}

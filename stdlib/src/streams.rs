@@ -63,6 +63,8 @@ pub(crate) struct Streams {
     input: Option<BufReader<Input>>,
     pub(crate) is_interactive: bool,
     output: BufWriter<Box<dyn Write + Send>>,
+    error_output: Box<dyn Write + Send>,
+    is_input_denied: bool,
     flushes_each_write: bool,
     /// The handle that each standard stream stands for at present.
     targets: [i64; 3],
@@ -77,6 +79,8 @@ impl Default for Streams {
             input: None,
             is_interactive: false,
             output: BufWriter::with_capacity(BUFFER_BYTES, Box::new(io::stdout())),
+            error_output: Box::new(io::stderr()),
+            is_input_denied: false,
             flushes_each_write: io::stdout().is_terminal(),
             targets: [STDIN, STDOUT, STDERR],
             files: HashMap::new(),
@@ -91,9 +95,20 @@ impl Streams {
         self.flushes_each_write = false;
     }
 
+    pub(crate) fn set_error_output(&mut self, output: Box<dyn Write + Send>) {
+        self.error_output = output;
+    }
+
+    pub(crate) fn deny_input(&mut self) {
+        self.is_input_denied = true;
+    }
+
     /// Flushes every stream, even after one has failed, and gives the first failure.
     pub(crate) fn flush_all(&mut self) -> io::Result<()> {
-        self.files.values_mut().map(OpenFile::flush).fold(self.output.flush(), Result::and)
+        self.files
+            .values_mut()
+            .map(OpenFile::flush)
+            .fold(self.output.flush().and(self.error_output.flush()), Result::and)
     }
 
     pub(crate) fn write_output(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -116,7 +131,7 @@ impl Streams {
                 self.output.write_all(bytes)?;
                 if self.flushes_each_write { self.output.flush() } else { Ok(()) }
             }
-            STDERR => self.output.flush().and_then(|()| io::stderr().write_all(bytes)),
+            STDERR => self.output.flush().and_then(|()| self.error_output.write_all(bytes)),
             // As in Julia, writing to a closed file does nothing.
             file => self.files.get_mut(&file).map_or(Ok(()), |file| file.write(bytes)),
         }
@@ -141,6 +156,9 @@ impl Streams {
     fn reader(&mut self, handle: i64) -> io::Result<Option<&mut dyn BufRead>> {
         let target = self.target(handle);
         if target == STDIN {
+            if self.is_input_denied {
+                return Err(io::Error::other("the host has not granted access to standard input"));
+            }
             let is_interactive = self.is_interactive;
             let input = self.input.get_or_insert_with(|| BufReader::new(Input { is_interactive }));
             if input.buffer().is_empty() {

@@ -4,6 +4,7 @@
 //! worlds. What is derived in the newest world holds until a definition ends its range through
 //! the back edges kept here; what is derived in an older world holds in that one alone.
 
+mod changes;
 mod instance;
 mod lookup;
 mod method;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+pub use changes::Changes;
 pub use instance::InstanceData;
 pub(crate) use instance::InstanceKey;
 pub use lookup::{Lookup, MethodMatch, has_method, lookup};
@@ -91,6 +93,7 @@ pub struct Program {
 }
 
 impl Program {
+    #[inline]
     pub fn newest_world(&self) -> World {
         self.newest.get()
     }
@@ -121,32 +124,11 @@ impl Program {
         for old in self.methods_of(method.owner) {
             if old.has_signature(store, signature) {
                 old.worlds.last.set(ending);
-                self.count_garbage();
+                self.count_garbage(1);
             }
         }
         self.end_lookups(store, &method, ending);
         self.load_method(method);
-    }
-
-    /// Starts a new world without the methods that a source file defined. Closures keep theirs.
-    pub fn remove_methods(&self, store: &Store, file: u32) {
-        let is_its = |method: &&Rc<Method>| {
-            method.code.location.file == file && method.worlds.first > 0 && method.worlds.is_open()
-        };
-        let removed: Vec<_> = self
-            .tables
-            .borrow()
-            .values()
-            .flat_map(|table| &table.methods)
-            .filter(is_its)
-            .cloned()
-            .collect();
-        let ending = self.start_world();
-        for method in removed {
-            method.worlds.last.set(ending);
-            self.count_garbage();
-            self.end_lookups(store, &method, ending);
-        }
     }
 
     /// Ends the lookups of the calls that a method fits, and what was inferred from them.
@@ -199,7 +181,7 @@ impl Program {
             let instance = self.instance(instance);
             if instance.worlds.is_open() {
                 instance.worlds.last.set(last);
-                self.count_garbage();
+                self.count_garbage(1);
                 pending.append(&mut instance.dependents.0.borrow_mut());
             }
         }

@@ -14,7 +14,7 @@ impl Program {
     /// Ends an instance that belongs to no function, in every world.
     pub fn retire(&self, instance: Instance) {
         self.instance(instance).is_retired.set(true);
-        self.count_garbage();
+        self.count_garbage(1);
     }
 
     /// Keeps an instance for good, because IRCode that names it has left the compiler.
@@ -22,9 +22,13 @@ impl Program {
         self.kept_worlds.borrow_mut().insert(self.instance(instance).worlds.first);
     }
 
+    pub fn keeps_worlds(&self) -> bool {
+        !self.kept_worlds.borrow().is_empty()
+    }
+
     /// Notes that something has become garbage, or will.
-    pub fn count_garbage(&self) {
-        self.garbage.set(self.garbage.get() + 1);
+    pub fn count_garbage(&self, count: usize) {
+        self.garbage.set(self.garbage.get() + count);
     }
 
     #[inline]

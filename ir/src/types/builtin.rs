@@ -101,6 +101,7 @@ impl Type {
     pub const NAMED_TUPLE: Type = Type(LAST + 23);
 
     /// How a number, `Bool` or `Char` is held.
+    #[inline]
     pub const fn primitive(self) -> Option<Primitive> {
         let (bits, class) = match self {
             Type::BOOL => (1, Class::Bool),

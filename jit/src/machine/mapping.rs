@@ -26,6 +26,7 @@ impl Mapping {
         self.start
     }
 
+    #[inline]
     pub fn end(&self) -> usize {
         self.start + self.size
     }

@@ -133,6 +133,28 @@ impl Machine {
         (outcome.returned != 0).then_some(outcome.value)
     }
 
+    /// As [`Machine::enter`], at the top of `stack`.
+    ///
+    /// # Safety
+    /// As for `enter`, and no frame is on the stack.
+    #[inline(always)]
+    pub unsafe fn enter_on(
+        &self,
+        stack: &Stack,
+        context: &Context,
+        entry: usize,
+        argument: usize,
+    ) -> Option<usize> {
+        // SAFETY: the target assembled these stubs with those signatures, and the caller answers
+        // for the rest.
+        let outcome = unsafe {
+            let switch = std::mem::transmute::<usize, SwitchStub>(self.stubs.switch);
+            let enter = std::mem::transmute::<usize, EnterStub>(self.stubs.enter);
+            stack.enter(switch, enter, (context, entry, argument))
+        };
+        (outcome.returned != 0).then_some(outcome.value)
+    }
+
     /// The landing pad of [`Machine::enter`], if `address` is where compiled code returns to it.
     pub fn boundary(&self, address: usize) -> Option<usize> {
         (address == self.stubs.enter_return).then_some(self.stubs.enter_landing_pad)

@@ -7,8 +7,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use libc::{MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
 
+use super::Context;
 use super::mapping::Mapping;
-use super::target::SwitchStub;
+use super::target::{EnterStub, Outcome, SwitchStub};
 
 /// The inaccessible bytes under a stack: a whole number of pages on every system.
 const GUARD_SIZE: usize = 64 << 10;
@@ -31,6 +32,7 @@ impl Stack {
     }
 
     /// The address just above the stack, from which it grows down.
+    #[inline]
     pub fn top(&self) -> usize {
         self.mapping.end()
     }
@@ -55,6 +57,31 @@ impl Stack {
         unsafe { switch((&raw mut task).cast(), call, self.top()) };
         self.in_use.set(false);
         outcome.expect("the stub calls the task").unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Calls `enter` on this stack. Compiled code lets no panic out, so none is caught here.
+    ///
+    /// # Safety
+    /// No frame is on this stack, and the call is sound.
+    #[inline(always)]
+    pub(super) unsafe fn enter(
+        &self,
+        switch: SwitchStub,
+        enter: EnterStub,
+        arguments: (*const Context, usize, usize),
+    ) -> Outcome {
+        type Task = (EnterStub, (*const Context, usize, usize), Outcome);
+        unsafe extern "C" fn call(task: *mut ()) {
+            // SAFETY: it is given the task below.
+            unsafe {
+                let (enter, (context, entry, argument), outcome) = &mut *task.cast::<Task>();
+                *outcome = enter(*context, *entry, *argument);
+            }
+        }
+        let mut task: Task = (enter, arguments, Outcome { value: 0, returned: 0 });
+        // SAFETY: by the caller's promise.
+        unsafe { switch((&raw mut task).cast(), call, self.top()) };
+        task.2
     }
 }
 

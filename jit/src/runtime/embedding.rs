@@ -1,20 +1,12 @@
-//! What a host does with a runtime: makes and reads values, registers closures, and calls compiled
-//! code with unboxed arguments.
+//! How a host makes and reads values.
 
-use std::any::Any;
-use std::rc::Rc;
+use philia_ir::{Const, Op, Type};
 
-use philia_ir::program::{Method, lookup};
-use philia_ir::{
-    Block, Const, IRCode, Instance, Location, Module, Op, Operand, Statement, Terminator, Type,
-    infer,
-};
-
-use super::boxing::Words;
 use super::errors::{Failure, Thrown};
-use super::native::{Closure, Native};
-use super::value::Value;
-use super::{Execution, Root, Runtime, Values};
+use super::loans::Element;
+use super::native::Native;
+use super::value::{Value, array};
+use super::{Root, Runtime, Values};
 
 /// A value on its way between a host and a script.
 #[derive(Clone, Debug)]
@@ -23,18 +15,6 @@ pub enum Word {
     Bits(Type, u64),
     Nothing,
     Object(Root),
-}
-
-/// A call that is resolved and compiled for its types. It follows redefinitions.
-pub struct Entry {
-    owner: u64,
-    /// The leading arguments, which every call has.
-    bound: Vec<Root>,
-    /// The types of those, and then of the others.
-    types: Box<[Type]>,
-    result: Type,
-    world: u64,
-    code: Option<(Instance, usize)>,
 }
 
 impl Runtime {
@@ -76,7 +56,7 @@ impl Runtime {
     }
 
     pub fn new_string(&self, bytes: &[u8]) -> Result<Root, Failure> {
-        self.entered(|| self.string(&[bytes]))
+        self.entered(|| self.collect_if_due().and_then(|()| self.string(&[bytes])))
     }
 
     /// Runs one opcode in the newest world.
@@ -85,6 +65,7 @@ impl Runtime {
             if !op.arity().contains(&operands.len()) {
                 return Err(self.argument_error("an opcode is given too few or too many operands"));
             }
+            self.poll()?;
             self.collect_if_due()?;
             let operands: Values = operands.iter().map(|word| self.word_value(word)).collect();
             self.in_newest_world(|| self.execute(op, &operands))
@@ -105,6 +86,32 @@ impl Runtime {
         })
     }
 
+    /// A vector of a copy of these numbers.
+    pub fn new_vector_of<T: Element>(&self, elements: &[T]) -> Result<Root, Failure> {
+        self.entered(|| {
+            self.collect_if_due()?;
+            let vector = self.new_array(self.vector_type(T::TYPE)?, &[elements.len() as i64])?;
+            if !elements.is_empty() {
+                // SAFETY: the new vector has as many elements of this type.
+                unsafe {
+                    vector.read::<*mut T>(array::DATA).copy_from(elements.as_ptr(), elements.len())
+                };
+            }
+            Ok(vector)
+        })
+    }
+
+    /// A copy of the elements, if the value is an `Array` of such numbers that may be read.
+    pub fn elements_of<T: Element>(&self, value: &Root) -> Option<Vec<T>> {
+        let object = self.unroot(value);
+        self.array_type(object.ty()).filter(|(element, _)| element.ty == T::TYPE)?;
+        // SAFETY: an array has these words, and as many elements as its length says.
+        unsafe {
+            let length = Some(object.read(array::LENGTH)).filter(|&length| length > 0)?;
+            Some(T::copy_of(object.read(array::DATA), length))
+        }
+    }
+
     pub(crate) fn vector_type(&self, element: Type) -> Result<Type, Thrown> {
         let applied = (self.store.parameter(Const::int(1)))
             .and_then(|rank| self.store.apply(Type::ARRAY, &[element, rank]));
@@ -114,6 +121,7 @@ impl Runtime {
     /// The elements of a tuple or an `Array`.
     pub fn items(&self, collection: &Root) -> Result<Vec<Word>, Failure> {
         self.outcome(|| {
+            self.poll()?;
             self.collect_if_due()?;
             Ok(self
                 .spread(self.unroot(collection))?
@@ -121,153 +129,6 @@ impl Runtime {
                 .map(|item| self.word(item))
                 .collect())
         })
-    }
-
-    /// An object that owns `data`, of a type that was declared `Flavor::Opaque` outside `Core`.
-    pub fn new_host_object(&self, ty: Type, data: Rc<dyn Any>) -> Root {
-        let definition = self.store.name_of(ty).map(|name| self.store.definition(name));
-        let is_host_type = definition.is_some_and(|it| {
-            it.flavor == philia_ir::types::Flavor::Opaque && it.module != Module::CORE
-        });
-        assert!(is_host_type, "the type is not a host's");
-        self.root(self.host_object(ty, data))
-    }
-
-    pub fn host_object_data<T: Any>(&self, object: &Root) -> Option<Rc<T>> {
-        self.host_data(self.unroot(object))
-    }
-
-    /// Adds a method that hands its arguments to a Rust closure. `types` starts with the callee's,
-    /// which the closure is not given.
-    pub fn define_native_method(&self, name: &str, types: &[Type], result: Type, closure: Closure) {
-        let (native, location) =
-            (self.add_closure(&types[1..], result, closure), Location::default());
-        let mut code = IRCode::new(self.store.symbol(name), types.len(), location);
-        let arguments = (1..types.len() as u32).map(Operand::Argument);
-        let call = Statement::new(
-            Op::Native,
-            [Const::Symbol(native).into()].into_iter().chain(arguments),
-            location,
-        );
-        code[Block::ENTRY].terminator = Terminator::Return(code.push(Block::ENTRY, call).into());
-        let method = Method::new(&self.store, types, &[], code, Box::new([]));
-        self.on_stack(|| {
-            self.program.define_method(self, method.expect("it has a parameter for each type"))
-        });
-    }
-
-    /// Whether a call with these types, the callee's first, has a method; and if so what it gives.
-    pub fn infer_call(&self, types: &[Type]) -> Option<Type> {
-        self.on_stack(|| {
-            let world = self.program.newest_world();
-            let found = self.compiling(|| lookup(self, types, world));
-            let is_possible = found.matches.as_ref().is_none_or(|matches| !matches.is_empty());
-            is_possible.then(|| self.compiling(|| infer::return_type(self, types, world)))
-        })
-    }
-
-    /// Prepares calls of `bound[0]`, with the rest of `bound` and then arguments of these types,
-    /// that give a `result`. With `ahead`, all that it calls directly is compiled now too.
-    pub fn prepare(
-        &self,
-        bound: Vec<Root>,
-        parameters: &[Type],
-        result: Type,
-        ahead: bool,
-    ) -> Result<Entry, Failure> {
-        let leading = bound.iter().map(|root| self.dispatch_type(self.unroot(root)));
-        let types = leading.chain(parameters.iter().copied()).collect();
-        let mut entry =
-            Entry { owner: self.roots.identity, bound, types, result, world: 0, code: None };
-        self.outcome(|| {
-            self.resolve_entry(&mut entry)?;
-            match entry.code {
-                Some((instance, _)) if ahead => self.compiling(|| self.compile_ahead(instance)),
-                _ => Ok(()),
-            }
-        })?;
-        Ok(entry)
-    }
-
-    /// Leaves `code` empty where the call must be dispatched on its values.
-    #[cold]
-    fn resolve_entry(&self, entry: &mut Entry) -> Result<(), Thrown> {
-        let (store, world) = (&self.store, self.program.newest_world());
-        entry.code = None;
-        entry.world = world;
-        if self.options.execution == Execution::Interpreted
-            || !entry.types.iter().all(|&ty| store.is_dispatch_leaf(ty))
-        {
-            return Ok(());
-        }
-        self.compiling(|| {
-            let found = lookup(self, &entry.types, world);
-            let Some(found) = found.certain() else { return Ok(()) };
-            let instance = infer::specialize(self, found, &entry.types, world);
-            if store.is_subtype(self.program.instance(instance).return_type(store), entry.result) {
-                entry.code = Some((
-                    instance,
-                    self.compile_word_adapter(instance, &entry.types, entry.result)?,
-                ));
-            }
-            Ok(())
-        })
-    }
-
-    #[inline]
-    pub fn call_entry(&self, entry: &mut Entry, arguments: &[Word]) -> Result<Word, Failure> {
-        assert!(entry.owner == self.roots.identity, "the call belongs to another runtime");
-        self.outcome(|| {
-            if entry.world != self.program.newest_world() {
-                self.resolve_entry(entry)?;
-            }
-            self.in_newest_world(|| match entry.code {
-                Some((_, code)) if entry.bound.len() + arguments.len() == entry.types.len() => {
-                    self.call_words(entry, code, arguments)
-                }
-                _ => self.call_entry_dynamically(entry, arguments),
-            })
-        })
-    }
-
-    #[inline]
-    fn call_words(&self, entry: &Entry, code: usize, arguments: &[Word]) -> Result<Word, Thrown> {
-        // The adapter reads no word for a singleton, so only other bound values need an address.
-        let mut words = Words::new();
-        for (root, ty) in entry.bound.iter().zip(&entry.types) {
-            let value = root.value();
-            words.push(if ty.primitive().is_some() {
-                value.bits().unwrap_or(0)
-            } else {
-                value.address() as u64
-            });
-        }
-        for (argument, &ty) in arguments.iter().zip(&entry.types[entry.bound.len()..]) {
-            words.push(match argument {
-                Word::Bits(own, bits) if *own == ty => masked(ty, *bits),
-                Word::Object(root) if ty.primitive().is_none() && self.unroot(root).ty() == ty => {
-                    root.value().address() as u64
-                }
-                _ => return self.call_entry_dynamically(entry, arguments),
-            });
-        }
-        // SAFETY: the code takes a word for each of these types, and the objects are rooted.
-        let result = unsafe { self.machine.enter(&self.context, code, words.as_ptr() as usize) };
-        let result = result.ok_or_else(|| self.already_thrown())?;
-        Ok(match entry.result.primitive() {
-            Some(_) => Word::Bits(entry.result, result as u64),
-            // SAFETY: the code gives any other result boxed.
-            None => self.word(unsafe { Value::from_address(result) }.expect("a value is not null")),
-        })
-    }
-
-    #[cold]
-    fn call_entry_dynamically(&self, entry: &Entry, arguments: &[Word]) -> Result<Word, Thrown> {
-        let bound = entry.bound.iter().map(|root| self.unroot(root));
-        let values: Values =
-            bound.chain(arguments.iter().map(|word| self.word_value(word))).collect();
-        let result = self.call_values(&values)?;
-        self.expect("call", entry.result, result).map(|()| self.word(result))
     }
 
     /// Makes a registered native throw an `ErrorException` that says what was not granted.

@@ -35,6 +35,8 @@ pub enum Cause {
     Interrupt,
     TimeLimit,
     MemoryLimit,
+    /// A host's function panicked.
+    Panic(String),
     /// A fault or a limit of the compiler or the runtime.
     Internal(String),
 }
@@ -128,6 +130,7 @@ impl Runtime {
             let exception = unsafe { Value::from_address(self.context.thrown.get()) };
             Cause::Exception(self.root(exception.expect("something was thrown")))
         });
+        self.context.thrown.set(self.context.caught.get());
         let mut backtrace = Vec::new();
         for (place, count) in self.unwinding.places.take() {
             match place {
@@ -244,7 +247,7 @@ impl Runtime {
             Cause::Exception(exception) => {
                 self.store.display_const(self.constant(self.unroot(exception)))
             }
-            Cause::Refusal(text) | Cause::Internal(text) => text.clone(),
+            Cause::Refusal(text) | Cause::Panic(text) | Cause::Internal(text) => text.clone(),
             Cause::Exit(status) => format!("exit({status})"),
             Cause::Interrupt => "interrupted".into(),
             Cause::TimeLimit => "the time limit was reached".into(),

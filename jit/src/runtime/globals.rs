@@ -1,10 +1,10 @@
 //! Modules and their global names.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use elsa::FrozenVec;
 use hashbrown::{HashMap, HashSet};
-use philia_ir::types::Flavor;
+use philia_ir::types::{Definition, Flavor};
 use philia_ir::{Const, IRCode, Module, Op, Statement, Symbol, Type};
 
 use super::Runtime;
@@ -38,12 +38,16 @@ pub struct Binding {
     /// The names that have stood for it.
     aliases: RefCell<Vec<(Module, Symbol)>>,
     pub number: usize,
+    /// The constant that it was before its module was reloaded.
+    pub former: Cell<Option<Const>>,
+    /// The front end made it, and a reload leaves it alone.
+    pub is_lasting: Cell<bool>,
 }
 
-#[derive(Default)]
-struct Namespace {
-    usings: Vec<Module>,
-    exports: HashSet<Symbol>,
+#[derive(Clone, Default)]
+pub struct Namespace {
+    pub usings: Vec<Module>,
+    pub exports: HashSet<Symbol>,
     /// A module of the library sees all of Base, not only what Julia exports.
     is_library: bool,
 }
@@ -55,6 +59,8 @@ pub struct Globals {
     namespaces: RefCell<HashMap<Module, Namespace>>,
     /// Code that defines a name, to be run when the name is first needed.
     deferred: RefCell<HashMap<(Module, Symbol), IRCode>>,
+    /// The module of what the host has registered, which every module outside the library sees.
+    prelude: OnceCell<Module>,
 }
 
 impl Globals {
@@ -83,6 +89,8 @@ impl Globals {
                 implied: Cell::new(None),
                 aliases: RefCell::default(),
                 number: self.bindings.len(),
+                former: Cell::new(None),
+                is_lasting: Cell::new(false),
             }));
             self.bindings.len() - 1
         });
@@ -93,7 +101,27 @@ impl Globals {
         self.deferred.borrow().values().map(|code| code.location.file).collect()
     }
 
-    fn namespace<R>(&self, module: Module, access: impl FnOnce(&mut Namespace) -> R) -> R {
+    pub fn bindings_of(&self, module: Module) -> Vec<&Binding> {
+        let numbers = self.numbers.borrow();
+        let own = numbers.iter().filter(|((home, _), _)| *home == module);
+        own.map(|(_, &number)| &self.bindings[number]).collect()
+    }
+
+    /// Leaves a binding to the code that already has it. Its name gets a new one.
+    pub fn detach(&self, binding: &Binding) {
+        for alias in binding.aliases.take() {
+            self.own(alias.0, alias.1).implied.set(None);
+        }
+        self.numbers.borrow_mut().remove(&binding.name);
+    }
+
+    /// Makes a binding that of its name again.
+    pub fn reinstate(&self, binding: &Binding) {
+        self.detach(self.own(binding.name.0, binding.name.1));
+        self.numbers.borrow_mut().insert(binding.name, binding.number);
+    }
+
+    pub fn namespace<R>(&self, module: Module, access: impl FnOnce(&mut Namespace) -> R) -> R {
         access(self.namespaces.borrow_mut().entry(module).or_default())
     }
 
@@ -144,11 +172,48 @@ impl Runtime {
         module
     }
 
-    /// Binds `name` to a new function without methods.
-    pub fn add_function(&self, module: Module, name: Symbol) {
-        let ty = self.store.declare(name, module, Flavor::Function, &[]);
+    pub(super) fn prelude(&self) -> Module {
+        let make = || self.add_unbound_module(Module::MAIN, self.store.symbol("Host"));
+        *self.globals.prelude.get_or_init(make)
+    }
+
+    /// What the host has registered under a name.
+    pub fn shared(&self, name: Symbol) -> Option<Const> {
+        match self.globals.own(*self.globals.prelude.get()?, name).state.get() {
+            State::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// Registers a new function without methods.
+    pub fn share_function(&self, name: Symbol) -> Const {
+        let ty = self.store.declare(name, self.prelude(), Flavor::Function, &[]);
         let function = Const::Singleton(self.store.definition(ty).wrapper());
-        self.bind(self.globals.own(module, name), State::Constant(function));
+        self.share(name, function);
+        function
+    }
+
+    pub(super) fn share(&self, name: Symbol, constant: Const) {
+        self.bind_constant(self.prelude(), name, constant);
+        // Until now the name may have meant nothing in a module, or something of Base.
+        let modules: Vec<_> = self.globals.namespaces.borrow().keys().copied().collect();
+        for module in modules.into_iter().filter(|&module| !self.globals.is_library(module)) {
+            let own = self.globals.own(module, name);
+            if own.state.get() == State::Unbound {
+                self.bind(own, State::Unbound);
+            }
+        }
+    }
+
+    /// Binds `name` to a new function without methods, or to the one that a reload took from it.
+    pub fn add_function(&self, module: Module, name: Symbol) {
+        let (store, own) = (&self.store, self.globals.own(module, name));
+        let former = own.former.get().and_then(|former| store.name_of(store.type_of(former)));
+        let is_same =
+            |it: &Definition| (it.flavor, it.module, it.name) == (Flavor::Function, module, name);
+        let ty = former.filter(|&former| is_same(store.definition(former)));
+        let ty = ty.unwrap_or_else(|| store.declare(name, module, Flavor::Function, &[]));
+        self.bind(own, State::Constant(Const::Singleton(store.definition(ty).wrapper())));
     }
 
     pub fn export(&self, module: Module, name: Symbol) {
@@ -158,6 +223,7 @@ impl Runtime {
     /// Keeps code that defines `name` until the name is needed. Its methods hold in every world.
     pub fn defer(&self, module: Module, name: Symbol, code: IRCode) {
         self.note_assignments(&code);
+        self.globals.own(module, name).is_lasting.set(true);
         self.globals.deferred.borrow_mut().insert((module, name), code);
     }
 
@@ -170,6 +236,21 @@ impl Runtime {
             self.globals.namespace(used, |it| names.extend(&it.exports));
         }
         names
+    }
+
+    /// Whether reading the name in this module would give a value.
+    pub fn is_defined(&self, module: Module, name: Symbol) -> bool {
+        let binding = self.outcome(|| self.resolve(module, name));
+        binding.ok().flatten().is_some_and(|binding| binding.value.get().is_some())
+    }
+
+    /// A constant of `Base`, which is loaded if need be.
+    pub fn library_constant(&self, name: &str) -> Option<Const> {
+        let binding = self.outcome(|| self.resolve(Module::BASE, self.store.symbol(name)));
+        match binding.ok()??.state.get() {
+            State::Constant(constant) => Some(constant),
+            _ => None,
+        }
     }
 
     /// Whether the module itself has a variable of this name.
@@ -247,6 +328,9 @@ impl Runtime {
             _ if found.is_some() => Ok(found),
             Module::CORE => Ok(None),
             Module::BASE => self.resolve(Module::CORE, name),
+            _ if !self.globals.is_library(module) && self.shared(name).is_some() => {
+                self.resolve(self.prelude(), name)
+            }
             _ if self.is_from_base(module, name) => self.resolve(Module::BASE, name),
             _ => Ok(None),
         }

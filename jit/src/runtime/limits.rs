@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use philia_ir::Type;
 
-use super::errors::{Cause, Thrown};
+use super::errors::{Cause, Failure, Thrown};
 use super::{NATIVE_STACK, Runtime};
 use crate::machine::Context;
 
@@ -20,6 +20,9 @@ use crate::machine::Context;
 /// overshoots its limit by at most two of those intervals.
 const LOOKS_PER_LIMIT: u32 = 20;
 const LOOK_INTERVALS: (Duration, Duration) = (Duration::from_millis(1), Duration::from_millis(25));
+
+/// After this long without a run, the watchdog stops looking.
+const IDLE_TIME: Duration = Duration::from_millis(100);
 
 /// The context, with what other threads may set.
 #[repr(C)]
@@ -34,6 +37,8 @@ pub struct Shared {
     interrupted: AtomicU64,
     expired: AtomicU64,
     is_closed: AtomicBool,
+    /// The watchdog has seen no run for a while. It has raised the limit, so the next one wakes it.
+    is_dozing: AtomicBool,
 }
 
 // SAFETY: other threads reach it through `InterruptHandle` and the watchdog, which touch only the
@@ -45,6 +50,7 @@ unsafe impl Send for Shared {}
 impl std::ops::Deref for Shared {
     type Target = Context;
 
+    #[inline(always)]
     fn deref(&self) -> &Context {
         &self.context
     }
@@ -59,12 +65,23 @@ impl Shared {
             interrupted: AtomicU64::new(0),
             expired: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
+            is_dozing: AtomicBool::new(false),
         })
     }
 
     fn stop(&self, reason: &AtomicU64, run: u64) {
         reason.store(run, SeqCst);
         self.stack_limit.store(usize::MAX, SeqCst);
+    }
+}
+
+/// Ends a run when it is dropped.
+pub(super) struct Run<'a>(&'a Shared, u64);
+
+impl Drop for Run<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.run.store(self.1 + 1, Relaxed);
     }
 }
 
@@ -100,6 +117,12 @@ impl Watchdog {
                     seen = (run, Instant::now());
                 } else if run % 2 == 1 && seen.1.elapsed() >= limit {
                     watched.stop(&watched.expired, run);
+                } else if run % 2 == 0 && seen.1.elapsed() >= IDLE_TIME {
+                    watched.is_dozing.store(true, SeqCst);
+                    watched.stack_limit.store(usize::MAX, SeqCst);
+                    while watched.is_dozing.load(SeqCst) && !watched.is_closed.load(Relaxed) {
+                        thread::park();
+                    }
                 }
             }
         };
@@ -127,21 +150,27 @@ impl Runtime {
     /// outermost of these is one run, as interrupts and the time limit count them.
     #[inline]
     pub fn on_stack<R>(&self, work: impl FnOnce() -> R) -> R {
-        struct Running<'a>(&'a Shared, u64);
-        impl Drop for Running<'_> {
-            fn drop(&mut self) {
-                self.0.run.store(self.1 + 2, Relaxed);
-            }
-        }
-
-        let before = self.context.run.load(Relaxed);
-        if before % 2 == 1 {
+        let Some(_run) = self.start_run() else {
+            let here = 0u8;
+            let is_on_stack =
+                (self.stack.bottom()..self.stack.top()).contains(&(&raw const here as usize));
+            assert!(
+                is_on_stack,
+                "a running engine is entered only from the functions that it calls"
+            );
             return work();
-        }
-        self.context.runtime.set(self);
-        self.context.run.store(before + 1, Relaxed);
-        let _running = Running(&self.context, before);
+        };
+        self.publish_stack_limit();
         self.machine.on_stack(&self.stack, work)
+    }
+
+    /// `None` during a run.
+    #[inline(always)]
+    pub(super) fn start_run(&self) -> Option<Run<'_>> {
+        let number = Some(self.context.run.load(Relaxed) + 1).filter(|number| number % 2 == 1)?;
+        self.context.runtime.set(self);
+        self.context.run.store(number, Relaxed);
+        Some(Run(&self.context, number))
     }
 
     /// Runs the compiler or the loader: with their stack, and with no collection, so that their
@@ -171,6 +200,10 @@ impl Runtime {
 
     pub(super) fn publish_stack_limit(&self) {
         self.context.stack_limit.store(self.stack_end.get(), SeqCst);
+        if self.context.is_dozing.load(SeqCst) {
+            self.context.is_dozing.store(false, SeqCst);
+            self.watchdog.iter().flat_map(|it| &it.1).for_each(|it| it.thread().unpark());
+        }
         if self.reason_to_stop().is_some() {
             self.context.stack_limit.store(usize::MAX, SeqCst);
         }
@@ -194,6 +227,11 @@ impl Runtime {
             here if here < self.context.stack_limit.load(Relaxed) => self.poll_at(here),
             _ => Ok(()),
         }
+    }
+
+    /// As `poll`, for a host's function.
+    pub fn check_limits(&self) -> Result<(), Failure> {
+        self.outcome(|| self.poll())
     }
 
     #[cold]

@@ -1,9 +1,12 @@
-//! Vectors whose elements a host has lent for the length of a call.
+//! Vectors and objects that a host has lent for the length of a call.
 //!
 //! A lent vector points at the host's memory and has no buffer. A byte of its header says what may
 //! be done with it. When the loan ends it is emptied, so no index reaches that memory again.
 
+use std::any::Any;
+use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
+use std::rc::Rc;
 
 use philia_ir::Type;
 
@@ -33,6 +36,14 @@ mod sealed {
 pub trait Element: sealed::Sealed + Copy + 'static {
     #[doc(hidden)]
     const TYPE: Type;
+
+    /// # Safety
+    /// `data` points at `length` elements of a script's array.
+    #[doc(hidden)]
+    unsafe fn copy_of(data: *const Self, length: usize) -> Vec<Self> {
+        // SAFETY: by the caller's promise. A script's `Bool` is a byte that is 0 or 1.
+        unsafe { std::slice::from_raw_parts(data, length) }.to_vec()
+    }
 }
 
 macro_rules! elements {
@@ -46,6 +57,54 @@ macro_rules! elements {
 
 elements!(bool => BOOL, i8 => INT8, i16 => INT16, i32 => INT32, i64 => INT64, u8 => UINT8, u16 => UINT16,
     u32 => UINT32, u64 => UINT64, f32 => FLOAT32, f64 => FLOAT64);
+
+/// A value of a host's type, which a script owns or has on loan.
+pub struct HostCell<T>(RefCell<Holding<T>>);
+
+enum Holding<T> {
+    Owned(T),
+    Shared(*const T),
+    Exclusive(*mut T),
+    Ended,
+}
+
+const IN_USE: &str = "is already borrowed";
+const ENDED: &str = "was lent by the host, and the loan has ended";
+
+impl<T> HostCell<T> {
+    pub(super) fn owning(value: T) -> Self {
+        HostCell(RefCell::new(Holding::Owned(value)))
+    }
+
+    /// The error ends a sentence about the value.
+    #[inline]
+    pub fn borrow(&self) -> Result<Ref<'_, T>, &'static str> {
+        let holding = self.0.try_borrow().map_err(|_| IN_USE)?;
+        // SAFETY: a pointer is here only during its loan, which cannot end while it is borrowed.
+        let value = Ref::filter_map(holding, |holding| unsafe {
+            match holding {
+                Holding::Owned(value) => Some(value),
+                Holding::Shared(value) => value.as_ref(),
+                Holding::Exclusive(value) => value.as_ref(),
+                Holding::Ended => None,
+            }
+        });
+        value.map_err(|_| ENDED)
+    }
+
+    #[inline]
+    pub fn borrow_mut(&self) -> Result<RefMut<'_, T>, &'static str> {
+        let holding = self.0.try_borrow_mut().map_err(|_| IN_USE)?;
+        let value = RefMut::filter_map(holding, |holding| match holding {
+            Holding::Owned(value) => Some(value),
+            // SAFETY: as in `borrow`, and the cell lets only one have it.
+            Holding::Exclusive(value) => unsafe { value.as_mut() },
+            Holding::Shared(_) | Holding::Ended => None,
+        });
+        value
+            .map_err(|it| if let Holding::Ended = *it { ENDED } else { "is lent for reading only" })
+    }
+}
 
 /// The loans of one call. They end when it is dropped, which [`Runtime::lending`] ensures.
 pub struct Loans<'a> {
@@ -65,8 +124,27 @@ impl Drop for Loans<'_> {
 }
 
 impl<'a> Loans<'a> {
-    /// Runs `end` when the loans end.
-    pub fn at_end(&mut self, end: impl FnOnce() + 'a) {
+    /// An object of a host's type that stands for `value` until the loans end.
+    pub fn object<T: Any>(&mut self, ty: Type, value: &'a T) -> Result<Root, Failure> {
+        self.lend_object(ty, Holding::Shared(value))
+    }
+
+    pub fn object_mut<T: Any>(&mut self, ty: Type, value: &'a mut T) -> Result<Root, Failure> {
+        self.lend_object(ty, Holding::Exclusive(value))
+    }
+
+    fn lend_object<T: Any>(&mut self, ty: Type, holding: Holding<T>) -> Result<Root, Failure> {
+        let cell = Rc::new(HostCell(RefCell::new(holding)));
+        let lent = cell.clone();
+        self.at_end(move || match lent.0.try_borrow_mut() {
+            Ok(mut holding) => *holding = Holding::Ended,
+            // A reference would outlive what it points at. The engine's borrows all end sooner.
+            Err(_) => std::process::abort(),
+        });
+        self.runtime.new_host_cell(ty, cell)
+    }
+
+    fn at_end(&mut self, end: impl FnOnce() + 'a) {
         self.endings.push(Box::new(end));
     }
 

@@ -20,6 +20,7 @@ mod functions;
 pub(crate) mod globals;
 pub(crate) mod heap;
 mod host;
+mod host_calls;
 mod inspection;
 pub(crate) mod layout;
 mod limits;
@@ -29,6 +30,7 @@ mod natives;
 mod objects;
 mod opaque;
 mod reclaim;
+mod reload;
 mod roots;
 mod top_level;
 pub(crate) mod value;
@@ -41,13 +43,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use c_functions::CFunction;
-pub use embedding::{Entry, Word};
+pub use embedding::Word;
 pub(crate) use errors::Place;
 pub use errors::{Cause, Failure, Frame, Thrown};
 use hashbrown::HashMap;
 pub use host::Library;
+pub use host_calls::{Callee, Entry};
 pub use limits::InterruptHandle;
-pub use loans::{Element, Loans};
+pub use loans::{Element, HostCell, Loans};
 pub use native::{Call, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
@@ -136,10 +139,11 @@ pub struct Runtime {
     /// The stack limit that holds while nothing is asking the run to stop.
     stack_end: Cell<usize>,
     is_shielded: Cell<bool>,
+    is_state_touched: Cell<bool>,
     foreign: foreign::Foreign,
     opaque: opaque::Table,
     closures: elsa::FrozenVec<Box<native::Owned>>,
-    _watchdog: Option<limits::Watchdog>,
+    watchdog: Option<limits::Watchdog>,
 }
 
 impl Runtime {
@@ -152,7 +156,7 @@ impl Runtime {
         };
         let context = limits::Shared::new(Context::new(entries::HOOKS));
         let runtime = Runtime {
-            _watchdog: options
+            watchdog: options
                 .time_limit
                 .map(|limit| limits::Watchdog::start(&context, limit))
                 .transpose()?,
@@ -181,6 +185,7 @@ impl Runtime {
             stack_end: Cell::new(0),
             is_shielded: Cell::new(false),
             assignments: Default::default(),
+            is_state_touched: Cell::new(false),
             foreign: Default::default(),
             opaque: Default::default(),
             closures: elsa::FrozenVec::new(),
@@ -197,6 +202,10 @@ impl Runtime {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub fn program(&self) -> &Program {

@@ -65,6 +65,10 @@ impl Native {
         pure, Pure
     }
 
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// Gives the result's bits or address.
     ///
     /// # Safety
@@ -133,11 +137,13 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    #[inline]
     pub fn runtime(&self) -> &Runtime {
         self.runtime
     }
 
     /// Any number, `Bool` or `Char`, extended with zeros.
+    #[inline]
     pub fn bits(&self, position: usize) -> u64 {
         let width = self.parameters[position].primitive().expect("the parameter is a number").bits;
         self.words[position] & (u64::MAX >> (64 - width))
@@ -217,6 +223,13 @@ impl Call<'_> {
         }
     }
 
+    /// What an argument holds, if that is a host's `T`.
+    #[inline]
+    pub fn host_cell<T: Any>(&self, position: usize) -> Option<&super::HostCell<T>> {
+        // SAFETY: the caller keeps the arguments alive during the call.
+        unsafe { self.runtime.cell_of(self.value(position)) }
+    }
+
     #[inline]
     pub fn reply_with(&self, word: Word) -> Reply {
         match word {
@@ -253,12 +266,7 @@ impl Runtime {
     }
 
     /// Gives the name that the `native` opcode knows it by.
-    pub(super) fn add_closure(
-        &self,
-        parameters: &[Type],
-        result: Type,
-        closure: Closure,
-    ) -> Symbol {
+    pub fn add_closure(&self, parameters: &[Type], result: Type, closure: Closure) -> Symbol {
         let (position, parameters) = (self.closures.len(), parameters.to_vec());
         // SAFETY: the runtime keeps the vector and the box for as long as it lives, their contents
         // do not move, and neither reference leaves the runtime.
@@ -282,11 +290,22 @@ impl Runtime {
 
     /// What natives keep between calls: one value of each type for each runtime.
     pub fn state<T: Default + Send + 'static>(&self) -> RefMut<'_, T> {
+        self.is_state_touched.set(true);
         let known =
             self.states.iter().find(|state| (**state).type_id() == TypeId::of::<RefCell<T>>());
         let state: &dyn Any =
             known.unwrap_or_else(|| self.states.push_get(Box::new(RefCell::new(T::default()))));
         state.downcast_ref::<RefCell<T>>().expect("it was found by its type").borrow_mut()
+    }
+
+    /// Whether any state has been used since [`Runtime::settle_state`]. If not, no output waits.
+    #[inline]
+    pub fn is_state_touched(&self) -> bool {
+        self.is_state_touched.get()
+    }
+
+    pub fn settle_state(&self) {
+        self.is_state_touched.set(false);
     }
 
     pub(crate) fn find_native(&self, name: Symbol) -> Option<&'static Native> {

@@ -250,7 +250,7 @@ impl Runtime {
             code.check(self).map_err(|error| self.invalid_ir(error))?;
             overlay.transform(self, &mut code).map_err(|error| self.pipeline_error(error))?;
             world = self.program.add_overlay(overlay.clone());
-            self.program.count_garbage();
+            self.program.count_garbage(1);
         }
         let standard = Pipeline::standard(level);
         let (pipeline, failed) =

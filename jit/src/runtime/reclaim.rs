@@ -8,6 +8,10 @@ use hashbrown::HashSet;
 use super::Runtime;
 
 impl Runtime {
+    pub(super) fn has_old_worlds(&self) -> bool {
+        self.program.keeps_worlds() || !self.opaque.worlds().is_empty()
+    }
+
     /// Frees dead code, if enough may have gathered to be worth a look. If it does, it gives the
     /// source files that the remaining code came from.
     #[inline]

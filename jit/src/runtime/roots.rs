@@ -27,6 +27,11 @@ impl Root {
     pub(super) fn value(&self) -> Value {
         self.0.value
     }
+
+    /// Where the value stands for as long as the root lives.
+    pub(super) fn holder(&self) -> *const Option<Value> {
+        (&raw const self.0.value).cast()
+    }
 }
 
 pub struct Roots {
@@ -64,6 +69,7 @@ impl Runtime {
         frames.len() - 1
     }
 
+    #[inline]
     pub fn owns(&self, root: &Root) -> bool {
         root.0.owner == self.roots.identity
     }
@@ -73,6 +79,7 @@ impl Runtime {
         self.roots.identity
     }
 
+    #[inline]
     pub(crate) fn unroot(&self, root: &Root) -> Value {
         assert!(self.owns(root), "the value belongs to another runtime");
         root.0.value

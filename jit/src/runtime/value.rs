@@ -51,6 +51,7 @@ impl Value {
         self.0.as_ptr() as usize
     }
 
+    #[inline]
     pub fn ty(self) -> Type {
         // SAFETY: every object has a header.
         Type::from_index(unsafe { self.read::<u32>(0) } as usize)

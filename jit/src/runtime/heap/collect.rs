@@ -7,7 +7,7 @@ use super::stress::{POISONED_TYPE, Stress};
 use super::{CHUNK_SIZE, Heap, LARGE_MARK_OFFSET, LARGE_OFFSET, NURSERY_SIZE, Spaces, size_class};
 use crate::machine::WATCHED_OFFSET;
 use crate::runtime::value::{Value, buffer};
-use crate::runtime::{Cause, Runtime, Thrown};
+use crate::runtime::{Cause, Failure, Runtime, Thrown};
 
 /// A page with fewer free bytes is not worth allocating from.
 const LEAST_USEFUL_ROOM: usize = PAGE_SIZE / 8;
@@ -59,6 +59,14 @@ impl Runtime {
             }
         }
         Ok(())
+    }
+
+    /// Collects all garbage, and gives the bytes that remain.
+    pub fn collect_all(&self) -> Result<usize, Failure> {
+        self.outcome(|| {
+            self.collect(true);
+            Ok(self.heap.surviving.get())
+        })
     }
 
     #[cold]

@@ -186,7 +186,13 @@ fn declare_const(call: &Call) -> Result<Reply, Thrown> {
         State::Imported { .. } => {
             return Err(runtime.name_error("cannot make a constant of the imported", own));
         }
-        _ => runtime.bind(own, State::Constant(new)),
+        _ => {
+            let is_repeated = |&old: &Const| {
+                defined(old).zip(defined(new)).is_some_and(|(a, b)| store.same_definition(a, b))
+            };
+            runtime
+                .bind(own, State::Constant(own.former.take().filter(is_repeated).unwrap_or(new)));
+        }
     }
     runtime.get_global(call.module(0), call.symbol(1)).map(Reply::from)
 }

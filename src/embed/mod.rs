@@ -1,0 +1,25 @@
+//! What a Rust host sees of an engine: values, conversions, calls both ways, and loans.
+
+mod arguments;
+mod collections;
+pub(crate) mod context;
+mod convert;
+mod formula;
+mod function;
+mod host_functions;
+mod host_types;
+mod methods;
+pub(crate) mod modules;
+mod scope;
+pub(crate) mod trace;
+mod value;
+
+pub use arguments::{Argument, Arguments};
+pub use context::{AsContext, Context};
+pub use convert::{FromValue, IntoValue};
+pub use function::Function;
+pub use host_functions::HostFunction;
+pub use host_types::{HostType, TypeBuilder};
+pub use scope::Scope;
+pub use trace::{Position, StackFrame};
+pub use value::Value;
