@@ -24,6 +24,9 @@ use crate::statements::{Runner, define_include};
 /// How many refused parts of one statement are looked past.
 const MAX_REFUSALS: usize = 10;
 
+/// Drawing a report, and finding its hint, take time in proportion to the file.
+const MAX_REPORTS: usize = 50;
+
 /// A name that is read, perhaps with fields after it, as `Base.Iterators.take`.
 struct Reading {
     module: Module,
@@ -53,8 +56,15 @@ pub(crate) fn check(runtime: &Runtime, name: &str, text: &str) -> Vec<Report> {
         checker.file(name, text, Module::MAIN);
         checker.check_readings();
         let place = |it: &Report| (it.source.as_ref().map(|it| it.file), it.diagnostic.span.start);
-        checker.reports.sort_by_key(place);
-        checker.reports
+        let mut reports = checker.reports;
+        if reports.len() > MAX_REPORTS {
+            reports.sort_by_key(|it| it.diagnostic.kind == DiagnosticKind::Warning);
+            reports.truncate(MAX_REPORTS);
+            let notice = format!("only {MAX_REPORTS} of the problems are listed");
+            reports.push(Report::new(Diagnostic::warning(notice, Span::default()), None));
+        }
+        reports.sort_by_key(|it| (it.source.is_none(), place(it)));
+        reports
     })
 }
 
@@ -214,7 +224,7 @@ impl Checker<'_> {
     fn check_readings(&mut self) {
         let (runtime, mut outlines) = (self.runtime, Outlines::new(self.runtime));
         let store = runtime.store();
-        let mut asked = HashSet::new();
+        let (mut asked, mut found) = (HashSet::new(), 0);
         self.readings.sort_by_key(|it| (it.location.file, it.location.start));
         for Reading { module, path, location } in std::mem::take(&mut self.readings) {
             let Some((&name, owners)) = path.split_last() else { continue };
@@ -230,6 +240,10 @@ impl Checker<'_> {
             let operands = [Const::Module(module), Const::Symbol(name)];
             let operands = operands.map(|it| Word::Object(runtime.root_constant(it)));
             let Err(failure) = runtime.operate(Op::GetGlobal, &operands) else { continue };
+            found += 1;
+            if found > MAX_REPORTS + 1 {
+                return;
+            }
             let span = span_of(location);
             let diagnostic = match &failure.cause {
                 _ if self.is_partial => continue,

@@ -148,6 +148,10 @@ impl Interpreter<'_> {
         let slot = match operand {
             Operand::Value(value) => value.index(),
             Operand::Argument(index) => self.code.statements.len() + index as usize,
+            // `@time` around a call should not count the boxes of its constant arguments.
+            Operand::Const(constant) if self.is_top_level => {
+                return self.runtime.unmetered(|| self.runtime.value(constant));
+            }
             Operand::Const(constant) => return self.runtime.value(constant),
         };
         self.runtime.frames.borrow()[self.base + slot]

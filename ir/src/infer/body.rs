@@ -326,6 +326,8 @@ impl Inference<'_> {
                 Op::GetGlobal | Op::SetGlobal | Op::IsDefinedGlobal | Op::BindingType,
                 [Fact::Const(Const::Module(module)), Fact::Const(Const::Symbol(name)), ..],
             ) => {
+                // Loading a name of the library binds it, which would end a reader's world.
+                self.host.global(*module, *name);
                 if let Some(reader) = self.dependent() {
                     self.program.add_global_reader(*module, *name, reader);
                 }

@@ -178,7 +178,7 @@ impl Runtime {
     pub(crate) fn compiling<R>(&self, work: impl FnOnce() -> R) -> R {
         let limit = self.stack_end.replace(self.stack.bottom() + NATIVE_STACK);
         self.publish_stack_limit();
-        let result = self.clock.count_compiling(|| self.heap.paused(work));
+        let result = self.clock.count_compiling(|| self.unmetered(|| self.heap.paused(work)));
         self.stack_end.set(limit);
         self.publish_stack_limit();
         result

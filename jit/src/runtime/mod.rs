@@ -55,7 +55,7 @@ pub use native::{Call, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
 use philia_ir::program::{Method, Program};
-use philia_ir::{Const, Graph, IRCode, Instance, Module, Op, Store, Symbol, Type, infer};
+use philia_ir::{Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol, Type, infer};
 pub use roots::Root;
 pub(crate) use value::Value;
 pub use views::Stage;
@@ -73,6 +73,9 @@ const INTERPRETED_STACK: usize = 256 << 20;
 /// below that, for natives and for one frame of the largest size.
 const COMPILER_STACK: usize = 12 << 20;
 const NATIVE_STACK: usize = 4 << 20;
+
+/// The natives that lowering calls for something other than a definition.
+const NOT_DEFINING: [&str; 3] = ["allocation_meters", "apply_type", "meters"];
 
 /// How functions run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -218,19 +221,23 @@ impl Runtime {
         *self.observer.borrow_mut() = Some(Box::new(observer));
     }
 
-    /// Runs a top-level statement in the newest world. It is compiled if it loops and defines
-    /// nothing.
+    /// Runs a top-level statement in the newest world. It is compiled if it defines nothing, and
+    /// loops or counts allocations, to which the interpreter would add its own.
     pub fn run(&self, code: IRCode) -> Result<Root, Failure> {
         self.entered(|| {
             self.verify(&code)?;
-            let defines = code
-                .placed()
-                .any(|statement| matches!(statement.op, Op::DefineMethod | Op::Native));
+            let calls = |statement: &Statement, name| {
+                statement.op == Op::Native && statement.operands[0] == Const::Symbol(self.store.symbol(name)).into()
+            };
+            let defines = code.placed().any(|it| {
+                matches!(it.op, Op::DefineMethod | Op::Native) && !NOT_DEFINING.iter().any(|name| calls(it, name))
+            });
+            let counts_allocations = code.placed().any(|it| calls(it, "allocation_meters"));
             let loops = || {
                 let graph = Graph::new(&code);
                 graph.order().iter().any(|&block| graph.is_loop_header(block))
             };
-            if defines || self.options.execution == Execution::Interpreted || !loops() {
+            if defines || self.options.execution == Execution::Interpreted || !(counts_allocations || loops()) {
                 return self.in_newest_world(|| interpret_top_level(self, &code));
             }
             self.run_compiled(code)

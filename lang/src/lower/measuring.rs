@@ -6,9 +6,9 @@ use crate::ast::{Expr, ExprKind};
 
 /// Evaluates `expr` between two calls of a native, and gives what `result` makes of the value and
 /// the two readings. A function of the library would be compiled in between.
-fn measured(expr: Expr, make: Template, result: impl FnOnce([Expr; 3]) -> Expr) -> Expr {
+fn measured(native: &str, expr: Expr, make: Template, result: impl FnOnce([Expr; 3]) -> Expr) -> Expr {
     let [value, start, stop] = ["value", "start", "stop"].map(|stem| make.temporary(stem));
-    let reading = || Expr::call(reserved(NATIVE, "meters", make.span), Vec::new(), make.span);
+    let reading = || Expr::call(reserved(NATIVE, native, make.span), Vec::new(), make.span);
     let [before, during, after] =
         [make.local(&start, reading()), make.local(&value, expr), make.local(&stop, reading())];
     make.block([before, during, after, result([value, start, stop])])
@@ -17,7 +17,8 @@ fn measured(expr: Expr, make: Template, result: impl FnOnce([Expr; 3]) -> Expr) 
 /// One field of Base's `measurement`.
 pub fn quantity(field: &str, arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let [expr] = exactly(arguments)?;
-    Some(measured(expr, make, |[_, start, stop]| {
+    let native = if field == "time" { "meters" } else { "allocation_meters" };
+    Some(measured(native, expr, make, |[_, start, stop]| {
         let all = make.call_base("measurement", [start, stop]);
         make.node(ExprKind::Field(Box::new(all), field.into()))
     }))
@@ -25,7 +26,7 @@ pub fn quantity(field: &str, arguments: Vec<Expr>, make: Template) -> Option<Exp
 
 pub fn timed(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let [expr] = exactly(arguments)?;
-    Some(measured(expr, make, |parts| make.call_base("timed", parts)))
+    Some(measured("meters", expr, make, |parts| make.call_base("timed", parts)))
 }
 
 pub fn time(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
@@ -34,7 +35,7 @@ pub fn time(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let report = |[value, start, stop]: [Expr; 3]| {
         make.block([make.call_base("report_time", [label, start, stop]), value])
     };
-    arguments.is_empty().then(|| measured(expr, make, report))
+    arguments.is_empty().then(|| measured("meters", expr, make, report))
 }
 
 pub fn showtime(arguments: Vec<Expr>, make: Template) -> Option<Expr> {

@@ -60,6 +60,7 @@ impl<'a> Field<'a> {
 #[derive(Default)]
 struct Members<'a> {
     fields: Vec<Field<'a>>,
+    names: hashbrown::HashSet<&'a Name>,
     /// The constructors, and any other code.
     statements: Vec<&'a Expr>,
 }
@@ -67,7 +68,7 @@ struct Members<'a> {
 impl<'a> Members<'a> {
     fn add(&mut self, member: &'a Expr) -> Lowering<()> {
         match (&member.kind, Field::parse(member)) {
-            (_, Some(field)) if self.fields.iter().any(|known| known.name == field.name) => {
+            (_, Some(field)) if !self.names.insert(field.name) => {
                 let message = format!("duplicate field name: \"{}\" is not unique", field.name);
                 return Err(syntax(message, member.span));
             }

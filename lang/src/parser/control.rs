@@ -116,9 +116,11 @@ fn for_loop<'s>() -> impl Rule<'s, ExprKind> {
 }
 
 fn let_block<'s>() -> impl Rule<'s, ExprKind> {
+    // Each binding opens a scope inside the one before.
+    let binding = rule(|input| input.deepen()).ignore_then(expression(Mode::STATEMENT));
     let bindings = before(ends_header)
         .map(|()| Vec::new())
-        .or(comma_separated(expression(Mode::STATEMENT)))
+        .or(comma_separated(binding))
         .then_ignore(before(ends_header).required("a new line or `;` after the bindings"));
     closed(token(Let).ignore_then(bindings).then(block()))
         .map(|(bindings, body)| ExprKind::Let(bindings, Box::new(body)))

@@ -23,8 +23,8 @@ impl Runtime {
     fn unused_cells(&self) -> (i64, i64) {
         let runs = self.context.runs.iter().zip(CELL_SIZES);
         runs.fold((0, 0), |(objects, bytes), (run, size)| {
-            let left = (run.end.get() - run.next.get()) as i64;
-            (objects + left / i64::from(size), bytes + left)
+            let left = (run.end.get() - run.next.get()) as u32;
+            (objects + i64::from(left / size), bytes + i64::from(left))
         })
     }
 

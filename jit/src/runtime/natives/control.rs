@@ -24,6 +24,7 @@ pub const NATIVES: &[Native] = &[
         Ok(call.runtime.allocations().1.into())
     }),
     Native::new("meters", &[], Type::TUPLE, meters),
+    Native::new("allocation_meters", &[], Type::TUPLE, meters),
 ];
 
 /// Nanoseconds in all and of compiling, objects and bytes, each counted from some fixed moment.
