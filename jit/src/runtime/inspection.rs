@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use philia_ir::program::{Method, lookup, owner_of};
-use philia_ir::types::TypeName;
+use philia_ir::types::{Signature, TypeName};
 use philia_ir::{Const, Module, Op, Symbol, Type};
 
 use super::{Root, Runtime, Word};
@@ -32,7 +32,6 @@ impl Runtime {
     /// Every method for callees of this type in the newest world, the library's too.
     pub fn all_methods(&self, callee: Type) -> Vec<Rc<Method>> {
         let store = &self.store;
-        let any_call = store.tuple(&[callee, store.vararg(Type::ANY, None)]);
         let parent =
             |&name: &TypeName| store.name_of(store.supertype(store.definition(name).wrapper()));
         let owners = std::iter::successors(Some(owner_of(store, callee)), parent);
@@ -41,7 +40,11 @@ impl Runtime {
             self.on_stack(|| self.compiling(|| self.library.load_all_methods(self, owner)));
             methods.extend(self.program.methods_of(owner));
         }
-        methods.retain(|method| store.match_signature(any_call, &method.signature).is_some());
+        methods.retain(|method| {
+            let Signature { tuple, variables, .. } = &method.signature;
+            let declared = store.signature(&store.parameters(*tuple)[..1], variables);
+            store.match_signature(store.tuple(&[callee]), &declared).is_some()
+        });
         methods
     }
 

@@ -55,7 +55,9 @@ pub use native::{Call, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
 use philia_ir::program::{Method, Program};
-use philia_ir::{Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol, Type, infer};
+use philia_ir::{
+    Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol, Type, infer,
+};
 pub use roots::Root;
 pub(crate) use value::Value;
 pub use views::Stage;
@@ -227,17 +229,22 @@ impl Runtime {
         self.entered(|| {
             self.verify(&code)?;
             let calls = |statement: &Statement, name| {
-                statement.op == Op::Native && statement.operands[0] == Const::Symbol(self.store.symbol(name)).into()
+                statement.op == Op::Native
+                    && statement.operands[0] == Const::Symbol(self.store.symbol(name)).into()
             };
             let defines = code.placed().any(|it| {
-                matches!(it.op, Op::DefineMethod | Op::Native) && !NOT_DEFINING.iter().any(|name| calls(it, name))
+                matches!(it.op, Op::DefineMethod | Op::Native)
+                    && !NOT_DEFINING.iter().any(|name| calls(it, name))
             });
             let counts_allocations = code.placed().any(|it| calls(it, "allocation_meters"));
             let loops = || {
                 let graph = Graph::new(&code);
                 graph.order().iter().any(|&block| graph.is_loop_header(block))
             };
-            if defines || self.options.execution == Execution::Interpreted || !(counts_allocations || loops()) {
+            if defines
+                || self.options.execution == Execution::Interpreted
+                || !(counts_allocations || loops())
+            {
                 return self.in_newest_world(|| interpret_top_level(self, &code));
             }
             self.run_compiled(code)

@@ -6,7 +6,12 @@ use crate::ast::{Expr, ExprKind};
 
 /// Evaluates `expr` between two calls of a native, and gives what `result` makes of the value and
 /// the two readings. A function of the library would be compiled in between.
-fn measured(native: &str, expr: Expr, make: Template, result: impl FnOnce([Expr; 3]) -> Expr) -> Expr {
+fn measured(
+    native: &str,
+    expr: Expr,
+    make: Template,
+    result: impl FnOnce([Expr; 3]) -> Expr,
+) -> Expr {
     let [value, start, stop] = ["value", "start", "stop"].map(|stem| make.temporary(stem));
     let reading = || Expr::call(reserved(NATIVE, native, make.span), Vec::new(), make.span);
     let [before, during, after] =

@@ -196,7 +196,7 @@ impl<'a> Lowerer<'a> {
         let heading = Heading::parse(signature)?;
         let mut members = Members::default();
         members.add(body)?;
-        let Members { fields, statements } = members;
+        let Members { fields, statements, .. } = members;
         if !mutable && fields.iter().any(|field| field.constant) {
             return self.syntax_error("invalid field attribute const for immutable struct");
         }
