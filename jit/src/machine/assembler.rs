@@ -5,6 +5,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use hashbrown::HashMap;
 
 use super::emit::Encode;
+use super::target::Stubs;
 
 pub type Label = DynamicLabel;
 
@@ -47,6 +48,27 @@ impl<T: Encode> Assembler<T> {
         }
         (self.offset() < self.reach)
             .then(|| (self.buffer.finalize().expect("every label is bound and in reach"), end))
+    }
+
+    /// The shared code, and where each stub lies once that is at `address`.
+    pub fn finish_stubs(self, address: usize, labels: Stubs<Label>) -> (Vec<u8>, Stubs) {
+        let at = |label| address + self.offset_of(label).expect("each stub binds its label");
+        let stubs = Stubs {
+            enter: at(labels.enter),
+            enter_return: at(labels.enter_return),
+            enter_landing_pad: at(labels.enter_landing_pad),
+            switch: at(labels.switch),
+            poll: at(labels.poll),
+            refill: at(labels.refill),
+            remember: at(labels.remember),
+            resolve: at(labels.resolve),
+            resolve_tail: at(labels.resolve_tail),
+            unwind: at(labels.unwind),
+            trap: at(labels.trap),
+            save: at(labels.save),
+            restore: at(labels.restore),
+        };
+        (self.finish().expect("the stubs are small").0, stubs)
     }
 
     pub fn offset(&self) -> usize {

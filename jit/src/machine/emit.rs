@@ -12,6 +12,7 @@ use regalloc2::{
     RegClass,
 };
 
+use super::addressing::{Location, Origin};
 use super::assembler::{Assembler, Label};
 use super::ir::{Callee, Site};
 use super::layout::Layout;
@@ -43,8 +44,13 @@ pub trait Encode: Target {
     /// Jumps if the comparison comes out as `outcome`.
     fn jump_if(emitter: &mut Emitter<Self>, compare: &Self::Compare, outcome: bool, target: Label);
 
-    /// Jumps through one entry of an [`Assembler::table`].
-    fn jump_through(emitter: &mut Emitter<Self>, table: Label, index: u8, temporaries: [u8; 2]);
+    /// Jumps to the target at `index`.
+    fn jump_through(
+        emitter: &mut Emitter<Self>,
+        targets: Vec<Label>,
+        index: u8,
+        temporaries: [u8; 2],
+    );
 
     /// Pads to the start of an innermost loop.
     fn align_loop(emitter: &mut Emitter<Self>);
@@ -239,9 +245,9 @@ impl<'a, T: Encode> Emitter<'a, T> {
             }
             Step::Table { index, temporaries, entries } => {
                 let targets = entries.iter().map(|&entry| self.successor(block, entry as usize));
-                let table = self.asm.table(targets.collect());
+                let targets = targets.collect();
                 let temporaries = temporaries.map(|slot| self.register(slot));
-                T::jump_through(self, table, self.register(*index), temporaries);
+                T::jump_through(self, targets, self.register(*index), temporaries);
             }
             Step::TailCall(callee) => T::tail_call(self, *callee),
             Step::Return => T::epilogue(self, self.layout.blocks[block].framed),
@@ -288,6 +294,11 @@ impl<'a, T: Encode> Emitter<'a, T> {
     }
 }
 
+/// Where a spill slot lies, from the frame pointer.
+pub fn frame_offset(place: Allocation) -> i32 {
+    -8 * (place.as_stack().expect("every operand has a place").index() as i32 + 1)
+}
+
 /// What a target encodes with.
 impl<'a, T: Encode> Emitter<'a, T> {
     pub fn place(&self, slot: Slot) -> Allocation {
@@ -296,6 +307,17 @@ impl<'a, T: Encode> Emitter<'a, T> {
 
     pub fn register(&self, slot: Slot) -> u8 {
         self.place(slot).as_reg().expect("the operand asked for a register").hw_enc() as u8
+    }
+
+    pub fn registers<const COUNT: usize>(&self, slots: [Slot; COUNT]) -> [u8; COUNT] {
+        slots.map(|slot| self.register(slot))
+    }
+
+    pub fn base(&self, location: Location) -> u8 {
+        match location.base {
+            Origin::Value(base) => self.register(base),
+            Origin::Fixed(base) => base,
+        }
     }
 
     pub fn is_float(&self, slot: Slot) -> bool {

@@ -29,6 +29,12 @@ pub enum Width {
     W64,
 }
 
+impl Width {
+    pub fn bits(self) -> u32 {
+        if self == Width::W32 { 32 } else { 64 }
+    }
+}
+
 /// What fits one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {

@@ -11,6 +11,7 @@ use super::layout::Layout;
 use super::selected::{Selected, Step};
 use super::target::Stubs;
 use super::{CompileError, Effort, Machine, allocated, select, simplify};
+use crate::aarch64::AArch64;
 use crate::x64::X64;
 
 /// A kind of processor that there is a back end for.
@@ -18,18 +19,21 @@ use crate::x64::X64;
 #[non_exhaustive]
 pub enum Architecture {
     X86_64,
+    AArch64,
 }
 
 impl Architecture {
-    pub const ALL: &[Architecture] = &[Architecture::X86_64];
+    pub const ALL: &[Architecture] = &[Architecture::X86_64, Architecture::AArch64];
 
     /// The one that this process runs on.
-    pub const HOST: Architecture = Architecture::X86_64;
+    pub const HOST: Architecture =
+        if cfg!(target_arch = "aarch64") { Architecture::AArch64 } else { Architecture::X86_64 };
 
     /// As Rust's targets spell it.
     pub fn name(self) -> &'static str {
         match self {
             Architecture::X86_64 => "x86_64",
+            Architecture::AArch64 => "aarch64",
         }
     }
 }
@@ -86,6 +90,7 @@ impl Machine {
                 list(&self.target, function, request)
             }
             Architecture::X86_64 => list(&X64::recent(), function, request),
+            Architecture::AArch64 => list(&AArch64::recent(), function, request),
         }
     }
 }

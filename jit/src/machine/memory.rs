@@ -1,45 +1,37 @@
-//! Memory for code, which is never writable and executable through one mapping.
-//!
-//! One file in memory is mapped twice, so that installing or patching code takes no system call.
+//! Hands out the memory for code, and takes it back.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
-use libc::{MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE};
+use dynasmrt::cache_control;
 
+use super::executable::Executable;
 use super::mapping::Mapping;
 use super::target::CODE_ALIGNMENT;
 
 pub struct CodeMemory {
-    executable: Arc<Mapping>,
-    writable: Mapping,
+    executable: Executable,
     gaps: RefCell<Gaps>,
 }
 
 impl CodeMemory {
     pub fn new(size: usize) -> io::Result<CodeMemory> {
-        let file = file_in_memory()?;
-        file.set_len(size as u64)?;
-        let map = |protection| Mapping::new(size, protection, MAP_SHARED, file.as_raw_fd());
-        let executable = Arc::new(map(PROT_READ | PROT_EXEC)?);
-        let writable = map(PROT_READ | PROT_WRITE)?;
+        let executable = Executable::new(size)?;
         let mut gaps = Gaps::default();
-        gaps.insert(executable.start()..executable.end());
-        Ok(CodeMemory { executable, writable, gaps: RefCell::new(gaps) })
+        gaps.insert(executable.mapping.start()..executable.mapping.end());
+        Ok(CodeMemory { executable, gaps: RefCell::new(gaps) })
     }
 
     /// Where the first allocation lies.
     pub fn start(&self) -> usize {
-        self.executable.start()
+        self.executable.mapping.start()
     }
 
     pub fn keep_mapped(&self) -> Arc<Mapping> {
-        self.executable.clone()
+        self.executable.mapping.clone()
     }
 
     /// Takes the smallest gap that fits, which spares the untouched pages at the end.
@@ -79,17 +71,17 @@ impl CodeMemory {
     /// Puts `bytes` where they will run at `address`.
     pub fn write(&self, address: usize, bytes: &[u8]) {
         assert!(self.holds(&(address..address + bytes.len())), "the address is not in the code");
-        let alias = self.writable.start() + (address - self.start());
-        // SAFETY: the range lies in both mappings, and no reference into either is held.
+        // SAFETY: the range lies in the mapping, and no reference into that is held.
         let written = unsafe {
-            std::ptr::copy_nonoverlapping(bytes.as_ptr(), alias as *mut u8, bytes.len());
+            self.executable.write(address, bytes);
             std::slice::from_raw_parts(address as *const u8, bytes.len())
         };
-        dynasmrt::cache_control::synchronize_icache(written);
+        cache_control::synchronize_icache(written);
+        cache_control::prepare_for_execution(written);
     }
 
     fn holds(&self, range: &Range<usize>) -> bool {
-        self.start() <= range.start && range.end <= self.executable.end()
+        self.start() <= range.start && range.end <= self.executable.mapping.end()
     }
 }
 
@@ -114,24 +106,7 @@ impl Gaps {
     }
 }
 
-#[cfg(target_os = "linux")]
-fn file_in_memory() -> io::Result<File> {
-    use std::os::fd::FromRawFd;
-
-    // SAFETY: the name is a C string.
-    match unsafe { libc::memfd_create(c"philia-code".as_ptr(), libc::MFD_CLOEXEC) } {
-        -1 => Err(io::Error::last_os_error()),
-        // SAFETY: the descriptor is new, so nothing else owns it.
-        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn file_in_memory() -> io::Result<File> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, "Philia runs compiled code on Linux only"))
-}
-
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

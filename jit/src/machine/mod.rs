@@ -3,6 +3,7 @@
 //! [`Machine::compile`] lists the stages. All but two are written once: a [`target::Target`]
 //! chooses its instructions and encodes them.
 
+pub mod addressing;
 mod allocated;
 pub mod assembler;
 mod calls;
@@ -12,6 +13,7 @@ mod context;
 mod dead;
 mod division;
 pub mod emit;
+mod executable;
 mod foreign;
 mod graph;
 pub mod ir;
@@ -29,8 +31,8 @@ pub mod selected;
 mod stack;
 mod switch;
 pub mod target;
-#[cfg(all(test, target_arch = "x86_64"))]
-mod tests;
+#[cfg(test)]
+pub mod tests;
 
 use std::cell::RefCell;
 use std::io;
@@ -47,6 +49,10 @@ use memory::CodeMemory;
 use target::{EnterStub, Stubs, SwitchStub, Target};
 
 /// The back end whose code this process can run.
+#[cfg(target_arch = "aarch64")]
+type Host = crate::aarch64::AArch64;
+/// On a processor of a third kind, [`Target::host`] refuses.
+#[cfg(not(target_arch = "aarch64"))]
 type Host = crate::x64::X64;
 
 /// A compiler, and the memory that its code runs in.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::ops::Range;
 
-use regalloc2::{MachineEnv, PReg, PRegSet};
+use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
 use super::Context;
 use super::ir::{Condition, Inst};
@@ -63,6 +63,8 @@ pub struct Convention {
     pub floats: &'static [PReg],
     /// Holds the address in an indirect call.
     pub callee: PReg,
+    pub context: u8,
+    pub stack_pointer: u8,
     pub allocatable: PRegSet,
     /// Those that a C function may overwrite.
     pub volatile: PRegSet,
@@ -72,6 +74,28 @@ pub struct Convention {
     pub c_result: PReg,
     /// Whether an argument on the stack takes only its own size, and not a word.
     pub packs_c_arguments: bool,
+}
+
+pub const fn integer(number: u8) -> PReg {
+    PReg::new(number as usize, RegClass::Int)
+}
+
+pub const fn float(number: u8) -> PReg {
+    PReg::new(number as usize, RegClass::Float)
+}
+
+/// Adds the first `count` of `numbers` to `set`.
+pub const fn with_registers(
+    mut set: PRegSet,
+    class: RegClass,
+    numbers: &[u8],
+    mut count: usize,
+) -> PRegSet {
+    while count > 0 {
+        count -= 1;
+        set.add(PReg::new(numbers[count] as usize, class));
+    }
+    set
 }
 
 /// An instruction as a decoder reads it. A jump within the code shows its target's offset.
@@ -87,26 +111,26 @@ impl Display for Decoded {
 }
 
 /// The addresses of the shared code.
-pub struct Stubs {
+pub struct Stubs<Place = usize> {
     /// An [`EnterStub`].
-    pub enter: usize,
-    pub enter_return: usize,
-    pub enter_landing_pad: usize,
+    pub enter: Place,
+    pub enter_return: Place,
+    pub enter_landing_pad: Place,
     /// A [`SwitchStub`].
-    pub switch: usize,
+    pub switch: Place,
     /// Each of these calls the hook of its name.
-    pub poll: usize,
-    pub refill: usize,
-    pub remember: usize,
-    pub resolve: usize,
+    pub poll: Place,
+    pub refill: Place,
+    pub remember: Place,
+    pub resolve: Place,
     /// The same for a jump, whose end is not the return address.
-    pub resolve_tail: usize,
-    pub unwind: usize,
+    pub resolve_tail: Place,
+    pub unwind: Place,
     /// Calls the function of a guard that failed, and unwinds.
-    pub trap: usize,
+    pub trap: Place,
     /// These go round a call that keeps every register.
-    pub save: usize,
-    pub restore: usize,
+    pub save: Place,
+    pub restore: Place,
 }
 
 impl Stubs {

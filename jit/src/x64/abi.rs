@@ -11,9 +11,10 @@
 //! `r15` holds the context, and `xmm15` is free for any instruction to use. Rust is called by the
 //! System V convention.
 
-use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
+use regalloc2::{MachineEnv, PRegSet, RegClass};
 
-use crate::machine::target::Convention;
+pub use crate::machine::target::integer;
+use crate::machine::target::{Convention, float, with_registers};
 
 pub const RAX: u8 = 0;
 pub const RCX: u8 = 1;
@@ -33,24 +34,8 @@ const VOLATILE_INTEGERS: usize = 9;
 /// The float registers that hold values, all of which C may overwrite.
 pub const FLOATS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14];
 
-pub const fn integer(number: u8) -> PReg {
-    PReg::new(number as usize, RegClass::Int)
-}
-
-const fn float(number: u8) -> PReg {
-    PReg::new(number as usize, RegClass::Float)
-}
-
-/// Adds the first `count` of `numbers` to `set`.
-const fn with(mut set: PRegSet, class: RegClass, numbers: &[u8], mut count: usize) -> PRegSet {
-    while count > 0 {
-        count -= 1;
-        set.add(PReg::new(numbers[count] as usize, class));
-    }
-    set
-}
-
-const ALL_FLOATS: PRegSet = with(PRegSet::empty(), RegClass::Float, &FLOATS, FLOATS.len());
+const ALL_FLOATS: PRegSet =
+    with_registers(PRegSet::empty(), RegClass::Float, &FLOATS, FLOATS.len());
 
 /// The registers that shifts and division need come last, and `rax` carries no argument.
 pub const CONVENTION: Convention = Convention {
@@ -66,8 +51,10 @@ pub const CONVENTION: Convention = Convention {
     ],
     floats: &[float(0), float(1), float(2), float(3), float(4), float(5), float(6), float(7)],
     callee: integer(RAX),
-    allocatable: with(ALL_FLOATS, RegClass::Int, &INTEGERS, INTEGERS.len()),
-    volatile: with(ALL_FLOATS, RegClass::Int, &INTEGERS, VOLATILE_INTEGERS),
+    context: CONTEXT,
+    stack_pointer: RSP,
+    allocatable: with_registers(ALL_FLOATS, RegClass::Int, &INTEGERS, INTEGERS.len()),
+    volatile: with_registers(ALL_FLOATS, RegClass::Int, &INTEGERS, VOLATILE_INTEGERS),
     c_integers: &[integer(RDI), integer(RSI), integer(RDX), integer(RCX), integer(8), integer(9)],
     c_result: integer(RAX),
     packs_c_arguments: false,

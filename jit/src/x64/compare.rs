@@ -145,7 +145,7 @@ impl Emitter<'_> {
             self.set(temporary, compare);
             x64!(self.asm; neg Rq(temporary); movq Rx(mask), Rq(temporary));
         }
-        let [to, then, otherwise] = [to, then, otherwise].map(|slot| self.register(slot));
+        let [to, then, otherwise] = self.registers([to, then, otherwise]);
         x64!(self.asm
             ; movaps Rx(to), Rx(then)
             ; andps Rx(to), Rx(mask)

@@ -8,7 +8,7 @@ use super::X64;
 use super::abi::{RBP, RSP};
 use super::assembler::{Label, Memory, Place, x64};
 use super::floats::Saturate;
-use super::op::{Compare, Input, Location, Op, Origin};
+use super::op::{Compare, Input, Location, Op};
 use crate::machine::emit::{self, Encode, SlowPath};
 use crate::machine::ir::{Callee, Scalar};
 use crate::machine::selected::Step;
@@ -47,7 +47,8 @@ impl Encode for X64 {
         emitter.jump_if(flags.when(outcome), target);
     }
 
-    fn jump_through(emitter: &mut Emitter, table: Label, index: u8, [base, entry]: [u8; 2]) {
+    fn jump_through(emitter: &mut Emitter, targets: Vec<Label>, index: u8, [base, entry]: [u8; 2]) {
+        let table = emitter.asm.table(targets);
         x64!(emitter.asm
             ; lea Rq(base), [=>table]
             ; movsxd Rq(entry), DWORD [BYTE Rq(base) + Rq(index) * 4 + 0]
@@ -109,7 +110,7 @@ impl Emitter<'_> {
                 self.asm.float_binary(op, width, self.register(to), a, b);
             }
             Op::MultiplyAdd { width, to, a, b } => {
-                let [to, a, b] = [to, a, b].map(|slot| self.register(slot));
+                let [to, a, b] = self.registers([to, a, b]);
                 self.asm.multiply_add(width, to, a, b);
             }
             Op::FloatUnary { op, width, to, a } => self.float_unary(op, width, to, a),
@@ -140,10 +141,7 @@ impl Emitter<'_> {
     }
 
     pub fn memory(&self, location: Location) -> Memory {
-        let base = match location.base {
-            Origin::Value(base) => self.register(base),
-            Origin::Fixed(base) => base,
-        };
+        let base = self.base(location);
         let (index, shift) =
             location.index.map_or((RSP, 0), |(index, shift)| (self.register(index), shift));
         Memory { base, index, shift, offset: location.offset }
@@ -161,9 +159,6 @@ impl Emitter<'_> {
 pub fn place(allocation: Allocation) -> Place {
     match allocation.as_reg() {
         Some(register) => Place::Register(register.hw_enc() as u8),
-        None => {
-            let slot = allocation.as_stack().expect("every operand has a place");
-            Place::Memory(Memory::at(RBP, -8 * (slot.index() as i32 + 1)))
-        }
+        None => Place::Memory(Memory::at(RBP, emit::frame_offset(allocation))),
     }
 }

@@ -64,7 +64,7 @@ impl Emitter<'_> {
     }
 
     pub fn shift_by(&mut self, op: Shift, width: Width, to: Slot, a: Slot, count: Slot) {
-        let [to, a, count] = [to, a, count].map(|slot| self.register(slot));
+        let [to, a, count] = self.registers([to, a, count]);
         match op {
             Shift::Shl => sized!(self.asm, width; shlx R(to), R(a), R(count)),
             Shift::Shr => sized!(self.asm, width; shrx R(to), R(a), R(count)),
@@ -98,7 +98,7 @@ impl Emitter<'_> {
 
     /// Counts zeros with the instructions that give the position of a bit, or nothing for zero.
     fn scan_bits(&mut self, op: UnaryOp, width: Width, to: u8, a: u8) {
-        let bits = if width == Width::W32 { 32 } else { 64 };
+        let bits = width.bits() as i32;
         let found = self.asm.label();
         if op == UnaryOp::TrailingZeros {
             sized!(self.asm, width; bsf R(to), R(a));

@@ -49,7 +49,7 @@ impl Features {
 
     #[cfg(not(target_arch = "x86_64"))]
     fn of_host() -> Result<Features, &'static str> {
-        Err("Philia has no back end for this kind of processor")
+        Err("Philia has no back end for this kind of processor: it runs on x86-64 and AArch64")
     }
 }
 

@@ -1,24 +1,11 @@
 //! The instructions that selection chooses among. Where one has no operand `a`, its register `to`
 //! holds that input first.
 
+pub use crate::machine::addressing::{Location, Origin};
 use crate::machine::ir::{
     AtomicOp, FloatBinaryOp, FloatTest, FloatUnaryOp, IntTest, Scalar, Site, UnaryOp, Width,
 };
 use crate::machine::selected::Slot;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Origin {
-    Value(Slot),
-    /// A register that is never allocated.
-    Fixed(u8),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Location {
-    pub base: Origin,
-    pub index: Option<(Slot, u8)>,
-    pub offset: i32,
-}
 
 /// What may stand in an instruction's place for a register or memory.
 #[derive(Clone, Copy, Debug)]

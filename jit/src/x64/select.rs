@@ -1,19 +1,10 @@
 //! Chooses x86-64 instructions for machine IR.
 
 use super::X64;
-use super::abi::{CONTEXT, RAX, RCX, RDX, RSP, integer};
+use super::abi::{RAX, RCX, RDX, integer};
 use super::op::*;
 use crate::machine::ir::*;
 use crate::machine::select::Selector;
-
-fn bits_of(width: Width) -> u32 {
-    if width == Width::W32 { 32 } else { 64 }
-}
-
-/// The immediate that an operation of this width reads as `bits`.
-fn immediate(bits: u64, width: Width) -> Option<i32> {
-    if width == Width::W32 { Some(bits as i32) } else { i32::try_from(bits as i64).ok() }
-}
 
 impl Selector<'_, X64> {
     pub(super) fn may_fold(&self, inst: &Inst) -> bool {
@@ -186,7 +177,7 @@ impl Selector<'_, X64> {
 
     fn shift(&mut self, op: Shift, width: Width, to: VReg, a: VReg, count: VReg) -> Op {
         if let Some(count) = self.constant(count) {
-            let count = Some((count % u64::from(bits_of(width))) as u8);
+            let count = Some((count % u64::from(width.bits())) as u8);
             Op::Shift { op, width, count, to: self.write_over(to, a) }
         } else if self.target.features.bit_manipulation {
             Op::ShiftBy { op, width, a: self.read(a), count: self.read(count), to: self.write(to) }
@@ -273,7 +264,7 @@ impl Selector<'_, X64> {
         // For equality with a small number, it is all one whether a narrow load is extended.
         if let Some(&Inst::Load { scalar: scalar @ (Scalar::I8 | Scalar::I32), address, .. }) =
             self.waiting(a)
-            && 8 * scalar.size() < bits_of(width)
+            && 8 * scalar.size() < width.bits()
             && matches!((test, b), (IntTest::Eq | IntTest::Ne, 0..=127))
         {
             self.fold(a);
@@ -284,25 +275,11 @@ impl Selector<'_, X64> {
         Compare::Immediate { test, size, a: self.input(a, width), b }
     }
 
-    fn immediate(&self, register: VReg, width: Width) -> Option<i32> {
-        immediate(self.constant(register)?, width)
-    }
-
     /// The address of the load that defines `register`, if it can be folded at this width.
     fn waiting_load(&self, register: VReg, width: Width) -> Option<Address> {
         match *self.waiting(register)? {
-            Inst::Load { scalar, address, .. } if 8 * scalar.size() >= bits_of(width) => {
+            Inst::Load { scalar, address, .. } if 8 * scalar.size() >= width.bits() => {
                 Some(address)
-            }
-            _ => None,
-        }
-    }
-
-    /// The operation with an immediate that defines `register`, if it can be folded at this width.
-    fn waiting_binary(&self, register: VReg, wanted: Width) -> Option<(BinaryOp, VReg, i32)> {
-        match *self.waiting(register)? {
-            Inst::Binary { op, width, a, b, .. } if width == wanted => {
-                Some((op, a, immediate(self.known(b)?, width)?))
             }
             _ => None,
         }
@@ -317,43 +294,5 @@ impl Selector<'_, X64> {
         } else {
             Input::Value(self.read_anywhere(register))
         }
-    }
-
-    fn location(&mut self, address: Address) -> Location {
-        let mut offset = address.offset;
-        let index = address.index.and_then(|(index, shift)| {
-            if let Some(value) = self.immediate(index, Width::W64)
-                && let Ok(sum) = i32::try_from(i64::from(offset) + (i64::from(value) << shift))
-            {
-                offset = sum;
-                return None;
-            }
-            let index = self.absorb_addend(index, shift, &mut offset);
-            Some((self.read(index), shift))
-        });
-        let base = match address.base {
-            Base::Reg(base) => {
-                let base = self.absorb_addend(base, 0, &mut offset);
-                Origin::Value(self.read(base))
-            }
-            Base::Context => Origin::Fixed(CONTEXT),
-            Base::Scratch => Origin::Fixed(RSP),
-        };
-        Location { base, index, offset }
-    }
-
-    /// If `register` is another plus a constant, adds that to `offset` and gives the other.
-    fn absorb_addend(&mut self, register: VReg, shift: u8, offset: &mut i32) -> VReg {
-        let (other, addend) = match self.waiting_binary(register, Width::W64) {
-            Some((BinaryOp::Add, other, value)) => (other, i64::from(value)),
-            Some((BinaryOp::Sub, other, value)) => (other, -i64::from(value)),
-            _ => return register,
-        };
-        let Ok(sum) = i32::try_from(i64::from(*offset) + (addend << shift)) else {
-            return register;
-        };
-        self.fold(register);
-        *offset = sum;
-        other
     }
 }

@@ -27,23 +27,22 @@ pub fn assemble(address: usize) -> (Vec<u8>, Stubs) {
     let [save, restore] = save_and_restore(&mut asm);
     let [poll, refill, remember] = slow_paths(&mut asm, save, restore, unwind);
     let [resolve, resolve_tail] = resolve(&mut asm, save, restore, unwind);
-    let at = |label| address + asm.offset_of(label).expect("each stub binds its label");
     let stubs = Stubs {
-        enter: at(enter),
-        enter_return: at(enter_return),
-        enter_landing_pad: at(enter_landing_pad),
-        switch: at(switch),
-        poll: at(poll),
-        refill: at(refill),
-        remember: at(remember),
-        resolve: at(resolve),
-        resolve_tail: at(resolve_tail),
-        unwind: at(unwind),
-        trap: at(trap),
-        save: at(save),
-        restore: at(restore),
+        enter,
+        enter_return,
+        enter_landing_pad,
+        switch,
+        poll,
+        refill,
+        remember,
+        resolve,
+        resolve_tail,
+        unwind,
+        trap,
+        save,
+        restore,
     };
-    (asm.finish().expect("the stubs are small").0, stubs)
+    asm.finish_stubs(address, stubs)
 }
 
 /// Gives its entry, its return address and its landing pad.

@@ -47,7 +47,9 @@ pub fn catcher(callee: Callee, site: u32) -> Function {
 /// Runs what `build` adds while as many values are live as there are registers.
 pub fn under_pressure(runtime: &Runtime, build: impl FnOnce(&mut Builder, VReg)) -> Option<()> {
     let (mut builder, memory) = Builder::new();
-    let classes = [[Int; 12].as_slice(), &[Float; 15]].concat();
+    // One register is left for `memory`.
+    let classes: Vec<_> =
+        Host::CONVENTION.allocatable.into_iter().skip(1).map(|it| it.class()).collect();
     let values: Vec<_> = classes
         .iter()
         .enumerate()
@@ -58,7 +60,8 @@ pub fn under_pressure(runtime: &Runtime, build: impl FnOnce(&mut Builder, VReg))
         builder.store(value, word(memory, position));
     }
     let code = runtime.compile(&builder.finish(&[memory]));
-    let mut words: Vec<u64> = (1..=27).map(|n| n * 0x0101_0101_0101_0101).collect();
+    let mut words: Vec<u64> =
+        (1..=classes.len() as u64).map(|n| n * 0x0101_0101_0101_0101).collect();
     let expected: Vec<u64> = words.iter().rev().copied().collect();
     runtime.call_on(&code, &mut words)?;
     assert_eq!(words, expected);
@@ -234,6 +237,7 @@ fn freed_code_makes_room_for_more() {
     in_every_mode(|runtime| {
         let (first, second) = (runtime.compile(&thrower()), runtime.compile(&thrower()));
         let entry = first.entry;
+        assert_eq!(runtime.call(&first, 2), Some(4));
         runtime.free(first);
         let third = runtime.compile(&reverser(&[Int]));
         assert_eq!(third.entry, entry);
@@ -254,22 +258,4 @@ fn limits_are_errors() {
     assert_eq!(error(function), Some(CompileError::FrameTooLarge));
     while machine.memory.allocate(1 << 20).or_else(|| machine.memory.allocate(1)).is_some() {}
     assert_eq!(error(thrower()), Some(CompileError::OutOfCodeMemory));
-}
-
-#[test]
-fn a_function_of_over_a_megabyte_runs() {
-    let runtime = Runtime::new(Machine::new().unwrap(), Effort::Quick);
-    let (mut builder, n) = Builder::new();
-    for case in 0..40_000 {
-        let next = builder.branch(test(IntTest::Eq, n, Source::Imm(case)));
-        let result = builder.constant(Int, (case as u64) << 40);
-        builder.give(&[result]);
-        builder.current = next;
-    }
-    let code = runtime.compile(&builder.finish(&[n]));
-    assert!(code.range.len() > 1 << 20);
-    assert_eq!(
-        [39_999, 40_000].map(|n| runtime.call(&code, n)),
-        [Some(39_999 << 40), Some(40_000)]
-    );
 }

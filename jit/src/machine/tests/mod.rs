@@ -5,6 +5,7 @@ mod atomics;
 mod calls;
 mod foreign;
 mod jumps;
+mod large;
 mod listings;
 mod model;
 mod quality;
@@ -77,20 +78,7 @@ impl Runtime {
         // SAFETY: every context here is the first field of a runtime that outlives the call.
         let runtime = unsafe { &*context.cast::<Runtime>() };
         runtime.log.borrow_mut().push((event, argument));
-        // SAFETY: it writes only registers that it declares lost.
-        unsafe {
-            std::arch::asm!(
-                ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
-                "mov \\r, -77",
-                ".endr",
-                ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
-                "pcmpeqd xmm\\n, xmm\\n",
-                ".endr",
-                // A stack that is not aligned faults here.
-                "movaps xmm0, [rsp]",
-                clobber_abi("C"),
-            );
-        }
+        overwrite_volatile_registers();
         runtime
     }
 
@@ -98,6 +86,40 @@ impl Runtime {
         let log = self.log.borrow();
         log.iter().filter(|entry| entry.0 == event).map(|entry| entry.1).collect()
     }
+}
+
+fn overwrite_volatile_registers() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it writes only registers that it declares lost.
+    unsafe {
+        std::arch::asm!(
+            ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
+            "mov \\r, -77",
+            ".endr",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+            "pcmpeqd xmm\\n, xmm\\n",
+            ".endr",
+            // A stack that is not aligned faults here.
+            "movaps xmm0, [rsp]",
+            clobber_abi("C"),
+        );
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: it writes only registers that it declares lost.
+    unsafe {
+        std::arch::asm!(
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17",
+            "mov x\\n, -77",
+            ".endr",
+            ".irp n, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+            "movi v\\n\\().16b, 255",
+            ".endr",
+            clobber_abi("C"),
+        );
+    }
+    // An emulator lets a stack pointer that is not aligned pass.
+    let aligned = 0u128;
+    assert_eq!(std::hint::black_box(&raw const aligned as usize) % 16, 0);
 }
 
 /// Lifts a poisoned limit, and takes any other for an overflow.
