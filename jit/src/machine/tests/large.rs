@@ -9,9 +9,9 @@ use super::*;
 
 const CONSTANT: u64 = 0x0123_4567_89ab_cdef;
 
-/// Goes round a loop over `stores` stores, with every kind of jump, constant and slow path at its
+/// Goes round a loop over many polls, with every kind of jump, constant and slow path at its
 /// start, and each way out at its end.
-fn long_loop(callee: Callee, stores: usize) -> Function {
+fn long_loop(callee: Callee, polls: usize) -> Function {
     let (mut builder, memory) = Builder::new();
     let (head, state) = builder.block(&[Int]);
     let (start, count) = (builder.load(Int, word(memory, 0)), state[0]);
@@ -34,7 +34,7 @@ fn long_loop(callee: Callee, stores: usize) -> Function {
 
     builder.current = body;
     let lazy = builder.branch(test(IntTest::Ne, count, Source::Imm(50)));
-    (0..stores).for_each(|_| builder.store(count, word(memory, 3)));
+    (0..polls).for_each(|_| builder.push(Inst::Poll { site: Site(1) }));
     let next = builder.binary(BinaryOp::Sub, count, Source::Imm(1));
     builder.jump(head, &[next]);
     builder.current = lazy;
@@ -53,14 +53,14 @@ fn functions_of_over_32_kilobytes_and_over_a_megabyte_run() {
     let runtime = Runtime::new(Machine::new().unwrap(), Effort::Quick);
     let callee = Callee::Lazy(runtime.compile(&thrower()).entry);
     for size in [32 << 10, 1 << 20] {
-        let code = runtime.compile(&long_loop(callee, size / 4));
+        let code = runtime.compile(&long_loop(callee, size / 20));
         assert!(code.range.len() > size);
         runtime.context.stack_limit.store(usize::MAX, Relaxed);
         let cases = [(256, Some(0)), (2, Some(1)), (200, Some(2)), (110, Some(3)), (78, None)];
         for (count, result) in cases.into_iter().chain([(51, Some(100)), (50, Some(100))]) {
-            let mut words = [count, 0, 0, 0];
+            let mut words = [count, 0, 0];
             assert_eq!(runtime.call_on(&code, &mut words), result, "{count}");
-            assert_eq!(words[1..3], [CONSTANT; 2]);
+            assert_eq!(words[1..], [CONSTANT; 2]);
         }
         assert_eq!(["poll", "resolve"].map(|hook| runtime.logged(hook).len()), [1, 1]);
         runtime.log.take();

@@ -1,8 +1,9 @@
 //! Builds functions in machine IR and runs them, with a runtime just large enough for that.
 
-mod arithmetic;
-mod atomics;
+pub mod arithmetic;
+pub mod atomics;
 mod calls;
+pub mod encoding;
 mod foreign;
 mod jumps;
 mod large;
@@ -35,9 +36,18 @@ struct Runtime {
 /// Runs `test` under both efforts, with the host's extensions and with none.
 fn in_every_mode(test: impl Fn(&Runtime)) {
     for effort in [Effort::Full, Effort::Quick] {
-        test(&Runtime::new(Machine::new().unwrap(), effort));
-        test(&Runtime::new(baseline_machine(), effort));
+        let machines = [Machine::new().unwrap(), baseline_machine()];
+        for (machine, usual) in machines.into_iter().zip([Effort::Full, Effort::Quick]) {
+            if effort == usual || !is_emulated() {
+                test(&Runtime::new(machine, effort));
+            }
+        }
     }
+}
+
+/// An emulator is some twenty times slower, so it gets fewer cases.
+fn is_emulated() -> bool {
+    std::env::var_os("PHILIA_RUNNER").is_some()
 }
 
 fn baseline_machine() -> Machine {

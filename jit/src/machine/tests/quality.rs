@@ -2,7 +2,9 @@
 
 use RegClass::{Float, Int};
 
+use super::listings::listing;
 use super::*;
+use crate::machine::listing::{Architecture, Stage};
 
 pub fn fibonacci() -> Function {
     let (mut builder, n) = Builder::new();
@@ -60,38 +62,52 @@ pub fn sum_of_halves() -> Function {
     builder.finish(&[result])
 }
 
-/// The mnemonics, without AVX's prefix.
-fn mnemonics(code: &Code) -> Vec<String> {
-    let mnemonic =
-        |line: &str| line.split_whitespace().nth(1).unwrap().trim_start_matches('v').into();
-    disassemble(code).lines().map(mnemonic).collect()
+/// Asserts a row of mnemonics for each architecture, leaving out AVX's prefix.
+#[track_caller]
+fn assert_code_has(function: &Function, rows: [&str; 2]) {
+    for (&architecture, row) in Architecture::ALL.iter().zip(rows) {
+        let text = listing(function, architecture, Stage::Assembly).to_string();
+        let mnemonics = text.lines().filter_map(|line| line.split_whitespace().nth(1));
+        let found: Vec<_> = mnemonics.map(|it| it.trim_start_matches('v')).collect();
+        assert!(format!("^{}", found.join(" ")).contains(row), "{text}");
+    }
 }
 
 #[test]
 fn a_base_case_returns_without_a_frame() {
     in_every_mode(|runtime| {
-        let code = runtime.compile(&fibonacci());
-        assert_eq!(runtime.call(&code, 20), Some(6765));
-        if runtime.effort == Effort::Full {
-            assert_eq!(mnemonics(&code)[..3], ["cmp", "jge", "ret"], "{}", disassemble(&code));
-        }
+        assert_eq!(runtime.call(&runtime.compile(&fibonacci()), 20), Some(6765))
     });
+    assert_code_has(&fibonacci(), ["^cmp jge ret", "^cmp b.ge ret"]);
 }
 
 #[test]
 fn a_counted_loop_has_no_move_and_takes_one_jump() {
     in_every_mode(|runtime| {
-        let code = runtime.compile(&sum_of_halves());
         let mut array = [3, 2f64.to_bits(), 4f64.to_bits(), 8f64.to_bits()];
-        assert_eq!(runtime.call_on(&code, &mut array), Some(7));
-        let expected = "nop cmp jnb movsd mulsd addsd add cmp jl cvttsd2si";
-        let found = mnemonics(&code).join(" ");
-        assert!(
-            runtime.effort == Effort::Quick || found.contains(expected),
-            "{}",
-            disassemble(&code)
-        );
+        assert_eq!(runtime.call_on(&runtime.compile(&sum_of_halves()), &mut array), Some(7));
     });
+    let rows = [
+        "cmp jnb movsd mulsd addsd add cmp jl cvttsd2si",
+        "ldr cmp b.hs add ldr fmov fmul fadd add cmp b.lt fcvtzs",
+    ];
+    assert_code_has(&sum_of_halves(), rows);
+}
+
+#[test]
+fn products_shifts_and_tests_of_bits_fold_into_their_users() {
+    let (mut builder, values) = Builder::with_parameters(&[Int; 3]);
+    let product = builder.binary(BinaryOp::Mul, values[1], Source::Reg(values[2]));
+    let sum = builder.binary(BinaryOp::Add, product, Source::Reg(values[0]));
+    let scaled = builder.binary(BinaryOp::Shl, values[1], Source::Imm(3));
+    let total = builder.binary(BinaryOp::Add, scaled, Source::Reg(sum));
+    let bits = builder.binary(BinaryOp::And, total, Source::Imm(6));
+    let (condition, otherwise) = (test(IntTest::Eq, bits, Source::Imm(0)), values[1]);
+    let result = builder.define(Int, |to| Inst::Select { to, condition, then: total, otherwise });
+    assert_code_has(
+        &builder.finish(&[result]),
+        ["imul add lea mov test cmov", "^madd add tst csel ret"],
+    );
 }
 
 #[test]
@@ -123,10 +139,9 @@ fn a_loop_keeps_its_registers_among_calls() {
     (0..3).for_each(|_| call(&mut builder, sum));
 
     let runtime = Runtime::new(Machine::new().unwrap(), Effort::Full);
-    let code = runtime.compile(&builder.finish(&[sum]));
-    assert_eq!(runtime.call(&code, 10), Some(110));
-    let found = mnemonics(&code).join(" ");
-    assert!(found.contains("nop cmp jz add add test jnz"), "{}", disassemble(&code));
+    let function = builder.finish(&[sum]);
+    assert_eq!(runtime.call(&runtime.compile(&function), 10), Some(110));
+    assert_code_has(&function, ["nop cmp jz add add test jnz", "cmp b.eq add sub cbnz"]);
 }
 
 #[test]

@@ -405,7 +405,7 @@ const SCRATCH: Address = Address::of(Base::Scratch, 0);
 fn random_functions_agree_with_the_model() {
     in_every_mode(|runtime| {
         let callee = runtime.compile(&reverser(&SIGNATURE));
-        for seed in 0..SEEDS {
+        for seed in 0..if is_emulated() { SEEDS / 4 } else { SEEDS } {
             let function = Generator::function(seed, callee.entry);
             let mut random = Random(seed);
             let mut found = vec![30];

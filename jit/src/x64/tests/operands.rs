@@ -1,14 +1,14 @@
-//! Each form that the assembler chooses among, over all registers, against an independent decoder.
+//! The forms that the assembler chooses among, over all registers and addresses.
 
 use yaxpeax_arch::LengthedInstruction;
 use yaxpeax_x86::amd64::{InstDecoder, Operand, RegSpec};
 
-use super::abi::RSP;
-use super::assembler::{Assembler, Flag, Memory, Place};
-use super::disassemble::decode;
-use super::op::Arithmetic::{self, *};
 use crate::machine::ir::Scalar::{self, *};
 use crate::machine::ir::{FloatBinaryOp, Width};
+use crate::x64::abi::RSP;
+use crate::x64::assembler::{Assembler, Flag, Memory, Place};
+use crate::x64::disassemble::decode;
+use crate::x64::op::Arithmetic::{self, *};
 
 const WIDTHS: [(Width, Scalar, Scalar); 2] = [(Width::W32, I32, F32), (Width::W64, I64, F64)];
 const ARITHMETIC: [Arithmetic; 7] = [Add, Sub, And, Or, Xor, Cmp, Imul];
