@@ -24,6 +24,9 @@ pub enum Grant {
     Input,
 }
 
+/// Each thread maps a stack as deep as the engine's.
+const MAX_THREADS: usize = 1024;
+
 /// The settings of an [`Engine`].
 ///
 /// ```
@@ -57,6 +60,18 @@ impl Builder {
     /// Runs everything on the reference interpreter, which is slow and compiles nothing.
     pub fn interpret(mut self) -> Builder {
         self.options.execution = Execution::Interpreted;
+        self
+    }
+
+    /// Lets `Threads.@threads` use this many threads, up to 1,024. The default is one.
+    pub fn threads(mut self, count: std::num::NonZeroUsize) -> Builder {
+        self.options.threads = count.get().min(MAX_THREADS);
+        self
+    }
+
+    /// Names compiled functions for Linux's `perf`, in `/tmp/perf-PID.map`.
+    pub fn perf_map(mut self, is_on: bool) -> Builder {
+        self.options.perf_map = is_on;
         self
     }
 

@@ -135,7 +135,7 @@ impl<'a> Runner<'a> {
     /// As in Julia, the statements before a syntax error run.
     fn run(&self, module: Module) -> Result<Root, Stop> {
         self.runtime.on_stack(|| {
-            let parsed = parse(&self.source.text);
+            let parsed = self.runtime.phase("parsing", || parse(&self.source.text));
             self.runtime.state::<Progress>().running.push(self.source.name.clone());
             let outcome = self.statements(&parsed.statements, module);
             self.runtime.state::<Progress>().running.pop();
@@ -197,7 +197,7 @@ impl<'a> Runner<'a> {
             is_global: &|name| self.runtime.has_variable(module, name),
             next_hidden: &next_hidden,
         };
-        let lowered = lower(statement, &context);
+        let lowered = self.runtime.phase("lowering", || lower(statement, &context));
         self.runtime.state::<Progress>().next_hidden = next_hidden.get();
         lowered
     }

@@ -65,6 +65,11 @@ pub trait Host {
         Vec::new()
     }
 
+    /// Runs one phase of the compiler, which may start others.
+    fn run_phase(&self, _name: &'static str, work: &mut dyn FnMut()) {
+        work();
+    }
+
     /// Tells that an instance has just been optimised, while its typed code can still be had.
     fn note_optimized(&self, _instance: Instance) {}
 

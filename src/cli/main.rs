@@ -2,6 +2,7 @@
 
 mod options;
 mod repl;
+mod timing;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -88,6 +89,9 @@ fn main() -> ExitCode {
     let color = has_color(&options, io::stdout());
     let screen = Screen { color, error_color, is_interactive, size: None };
     session.set_screen(screen);
+    if options.get_flag("time-passes") {
+        timing::start(&session.engine);
+    }
     if is_interactive {
         repl::interrupt_on_control_c(session.engine.interrupt_handle());
     }
@@ -102,6 +106,7 @@ fn main() -> ExitCode {
         Err(None) => ExitCode::FAILURE,
         Ok(()) => ExitCode::SUCCESS,
     };
+    _ = timing::report(&session.engine);
     // The system takes the memory back faster than dropping would.
     std::mem::forget(session);
     status

@@ -1,5 +1,6 @@
 //! The options of the command line, and the engine that they ask for.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -44,6 +45,15 @@ pub fn command() -> Command {
                 .default_value("2")
                 .help("How hard to optimise; 3 is the same as 2"),
             switch("interpret").help("Use the reference interpreter, and compile nothing"),
+            Arg::new("threads")
+                .short('t')
+                .long("threads")
+                .value_name("N")
+                .value_parser(thread_count)
+                .default_value("1")
+                .help("How many threads `Threads.@threads` uses, or `auto` for one on each core"),
+            switch("time-passes").help("Report the time that each phase of the compiler takes"),
+            switch("perf-map").help("Name compiled functions for `perf`, in /tmp/perf-PID.map"),
             switch("gc-stress").help("Collect garbage every few allocations"),
             Arg::new("emit")
                 .long("emit")
@@ -89,6 +99,13 @@ pub fn command() -> Command {
         ])
 }
 
+fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    match text {
+        "auto" => Ok(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)),
+        _ => text.parse().map_err(|_| "expected a positive number, or `auto`"),
+    }
+}
+
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let limit = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
     limit.filter(|it| !it.is_zero()).ok_or("expected a positive number of seconds")
@@ -127,6 +144,8 @@ pub fn choice<'a>(options: &'a ArgMatches, name: &str) -> &'a str {
 pub fn engine(options: &ArgMatches, file: &str, arguments: Vec<String>) -> Engine {
     let mut builder = Engine::builder()
         .standalone()
+        .threads(*options.get_one("threads").expect("it has a default"))
+        .perf_map(options.get_flag("perf-map"))
         .gc_stress(options.get_flag("gc-stress"))
         .program(file, arguments);
     if let Some(&limit) = options.get_one("timeout") {

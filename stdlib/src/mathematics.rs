@@ -12,17 +12,21 @@ const FLOAT: Type = Type::FLOAT64;
 const WORD: Type = Type::UINT64;
 
 macro_rules! unary {
-    ($name:literal, $function:expr) => {
-        Native::pure($name, &[FLOAT], FLOAT, |call| Ok($function(call.float(0)).into()))
-    };
+    ($name:literal, $function:expr) => {{
+        extern "C" fn function(x: f64) -> f64 {
+            $function(x)
+        }
+        Native::of_float($name, function)
+    }};
 }
 
 macro_rules! binary {
-    ($name:literal, $function:expr) => {
-        Native::pure($name, &[FLOAT, FLOAT], FLOAT, |call| {
-            Ok($function(call.float(0), call.float(1)).into())
-        })
-    };
+    ($name:literal, $function:expr) => {{
+        extern "C" fn function(x: f64, y: f64) -> f64 {
+            $function(x, y)
+        }
+        Native::of_floats($name, function)
+    }};
 }
 
 pub(crate) const NATIVES: &[Native] = &[

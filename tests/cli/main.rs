@@ -1,6 +1,7 @@
 //! The binary, as a user meets it.
 
 mod inspecting;
+mod profiling;
 mod repl;
 mod reports;
 mod running;
@@ -8,6 +9,7 @@ mod sources;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminal;
+mod threads;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -48,7 +48,9 @@ pub fn specialize(host: &dyn Host, found: &MethodMatch, types: &[Type], world: W
     let arguments: Facts = types.iter().map(|&ty| Fact::of(host.store(), ty)).collect();
     let parameters = inference.general_parameters(&found.method, &arguments);
     let key = InstanceKey::new(&found.method, parameters, calls::settled(&found.statics));
-    inference.instance(&found.method, key).expect("no limit applies to the first function")
+    let mut instance = None;
+    host.run_phase("inference", &mut || instance = inference.instance(&found.method, key.clone()));
+    instance.expect("no limit applies to the first function")
 }
 
 /// The instance of code that takes only itself, `nothing`, and belongs to no function.

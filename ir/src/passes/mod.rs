@@ -147,7 +147,11 @@ fn optimized(host: &dyn Host, instance: Instance, level: Level) -> &Optimized {
     if let Some(done) = data.optimized.get() {
         return done;
     }
-    let mut code = annotate(host, data, data.analysis.borrow().as_ref().expect("it is inferred"));
+    let mut typed = None;
+    host.run_phase("annotation", &mut || {
+        typed = data.analysis.borrow().as_ref().map(|analysis| annotate(host, data, analysis));
+    });
+    let mut code = typed.expect("it is inferred");
     data.is_being_optimized.set(true);
     run_pipeline(host, &mut code, level);
     data.is_being_optimized.set(false);
@@ -173,7 +177,7 @@ fn standard_passes(level: Level) -> impl Iterator<Item = &'static BuiltIn> {
 
 impl BuiltIn {
     fn apply(&self, host: &dyn Host, code: &mut IRCode, level: Level) {
-        (self.run)(host, code, level);
+        host.run_phase(self.name, &mut || _ = (self.run)(host, code, level));
         debug_verify(host, code, self.name);
     }
 }

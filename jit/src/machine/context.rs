@@ -57,6 +57,8 @@ pub struct Context {
     /// The exception that is being thrown, and the one that the innermost handler caught.
     pub thrown: Cell<usize>,
     pub caught: Cell<usize>,
+    /// From 1. The runtime's own thread shares its number with the first worker.
+    pub thread: usize,
     pub runs: [Run; SIZE_CLASSES],
     pub hooks: Hooks,
     pub overflow: [Cell<u64>; OVERFLOW_WORDS],
@@ -69,6 +71,7 @@ impl Context {
             world: Cell::new(0),
             thrown: Cell::new(0),
             caught: Cell::new(0),
+            thread: 1,
             runs: Default::default(),
             hooks,
             overflow: [const { Cell::new(0) }; OVERFLOW_WORDS],

@@ -15,7 +15,7 @@ mod division;
 pub mod emit;
 mod executable;
 mod foreign;
-mod graph;
+pub mod graph;
 pub mod ir;
 mod isolate;
 pub mod layout;

@@ -199,7 +199,7 @@ impl Terminator {
         }
     }
 
-    pub(super) fn targets(&self) -> SmallVec<[Block; 2]> {
+    pub fn targets(&self) -> SmallVec<[Block; 2]> {
         match *self {
             Terminator::Jump { target, .. } => smallvec![target],
             Terminator::Branch { then, otherwise, .. } => smallvec![then, otherwise],

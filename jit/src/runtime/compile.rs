@@ -197,12 +197,14 @@ impl Runtime {
             let name = self.store.symbol_text(code.name);
             self.halt(Cause::Internal(format!("`{name}` cannot be compiled: {reason}")))
         };
-        let mut selected =
-            select(self, code, convention, false).map_err(|reason| too_much(&reason))?;
-        let code = self
-            .machine
-            .compile(&mut selected.function, effort)
-            .map_err(|error| too_much(&error))?;
+        let mut selected = self
+            .phase("selection", || select(self, code, convention, false))
+            .map_err(|reason| too_much(&reason))?;
+        let compiled =
+            self.phase("back end", || self.machine.compile(&mut selected.function, effort));
+        let compiled = compiled.map_err(|error| too_much(&error))?;
+        self.note_code(code, &compiled.range);
+        let code = compiled;
         let (entry, start) = (code.entry, code.range.start);
         let compiled =
             Compiled { code, owner, locations: selected.locations, _fallbacks: selected.fallbacks };

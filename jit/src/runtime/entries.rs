@@ -24,11 +24,13 @@ pub struct Fallback {
     pub result: Type,
 }
 
+/// `None` on a worker's thread.
+///
 /// # Safety
-/// `context` is that of a runtime that is running.
-unsafe fn runtime_of<'a>(context: *const Context) -> &'a Runtime {
+/// `context` is that of a runtime that is running, or of a worker.
+unsafe fn runtime_of<'a>(context: *const Context) -> Option<&'a Runtime> {
     // SAFETY: the context is the first field of what is shared, where each run notes its runtime.
-    unsafe { &*(*context.cast::<Shared>()).runtime.get() }
+    unsafe { (*context.cast::<Shared>()).runtime.get().as_ref() }
 }
 
 /// Runs `work`, and says whether it succeeded. A panic must not unwind into compiled frames.
@@ -41,7 +43,7 @@ unsafe fn with_runtime(
 ) -> bool {
     // SAFETY: by the caller's promise.
     let runtime = unsafe { runtime_of(context) };
-    runtime.without_panic(|| work(runtime)).is_ok()
+    runtime.is_some_and(|runtime| runtime.without_panic(|| work(runtime)).is_ok())
 }
 
 impl Runtime {
@@ -228,7 +230,7 @@ unsafe extern "C" fn resolve(context: *const Context, token: usize, from: usize)
 
 unsafe extern "C" fn unwind(context: *const Context, mut at: Frame) -> Frame {
     // SAFETY: see the module's comment.
-    let runtime = unsafe { runtime_of(context) };
+    let runtime = unsafe { runtime_of(context) }.expect("a worker has its own hooks");
     let is_catchable = runtime.is_catchable();
     loop {
         if let Some(address) = runtime.machine.boundary(at.address) {

@@ -91,6 +91,10 @@ impl Host for Runtime {
         self.globals.constants()
     }
 
+    fn run_phase(&self, name: &'static str, work: &mut dyn FnMut()) {
+        self.phase(name, work);
+    }
+
     fn note_optimized(&self, instance: Instance) {
         self.observer.borrow().iter().for_each(|observer| observer(self, instance));
     }

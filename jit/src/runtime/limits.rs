@@ -57,8 +57,8 @@ impl std::ops::Deref for Shared {
 }
 
 impl Shared {
-    pub(super) fn new(context: Context) -> Arc<Shared> {
-        Arc::new(Shared {
+    pub(super) fn new(context: Context) -> Shared {
+        Shared {
             context,
             runtime: Cell::new(std::ptr::null()),
             run: AtomicU64::new(0),
@@ -66,7 +66,7 @@ impl Shared {
             expired: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
             is_dozing: AtomicBool::new(false),
-        })
+        }
     }
 
     fn stop(&self, reason: &AtomicU64, run: u64) {
@@ -93,7 +93,7 @@ impl InterruptHandle {
     /// The handle of no runtime.
     #[doc(hidden)]
     pub fn detached() -> InterruptHandle {
-        InterruptHandle(Shared::new(Context::new(super::entries::HOOKS)))
+        InterruptHandle(Shared::new(Context::new(super::entries::HOOKS)).into())
     }
 
     /// Does nothing between runs.

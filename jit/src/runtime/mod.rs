@@ -25,13 +25,15 @@ mod inspection;
 pub(crate) mod layout;
 mod limits;
 pub(crate) mod loans;
-mod native;
+pub(crate) mod native;
 mod natives;
 mod objects;
 mod opaque;
+mod profiling;
 mod reclaim;
 mod reload;
 mod roots;
+mod threads;
 mod top_level;
 pub(crate) mod value;
 mod views;
@@ -99,6 +101,10 @@ pub struct Options {
     pub memory_limit: Option<usize>,
     /// Whether the host may lend vectors, which costs compiled code a check on each store.
     pub lends: bool,
+    /// How many threads a `@threads` loop may use.
+    pub threads: usize,
+    /// Names compiled code for Linux's `perf`, in `/tmp/perf-PID.map`.
+    pub perf_map: bool,
 }
 
 impl Default for Options {
@@ -109,6 +115,8 @@ impl Default for Options {
             time_limit: None,
             memory_limit: None,
             lends: false,
+            threads: 1,
+            perf_map: false,
         }
     }
 }
@@ -141,6 +149,8 @@ pub struct Runtime {
     /// Methods that are defined now have always been there.
     is_loading: Cell<bool>,
     assignments: top_level::Assignments,
+    threads: threads::Threads,
+    profiler: profiling::Profiler,
     /// The stack limit that holds while nothing is asking the run to stop.
     stack_end: Cell<usize>,
     is_shielded: Cell<bool>,
@@ -159,7 +169,7 @@ impl Runtime {
         } else {
             COMPILED_STACK
         };
-        let context = limits::Shared::new(Context::new(entries::HOOKS));
+        let context = Arc::new(limits::Shared::new(Context::new(entries::HOOKS)));
         let runtime = Runtime {
             watchdog: options
                 .time_limit
@@ -190,6 +200,8 @@ impl Runtime {
             stack_end: Cell::new(0),
             is_shielded: Cell::new(false),
             assignments: Default::default(),
+            threads: Default::default(),
+            profiler: profiling::Profiler::new(options.perf_map)?,
             is_state_touched: Cell::new(false),
             foreign: Default::default(),
             opaque: Default::default(),
@@ -298,7 +310,8 @@ impl Runtime {
     fn run_definitions(&self, code: &IRCode) -> Result<(), Thrown> {
         self.verify(code)?;
         let was_loading = self.is_loading.replace(true);
-        let outcome = self.compiling(|| self.in_newest_world(|| interpret_top_level(self, code)));
+        let load = || self.in_newest_world(|| interpret_top_level(self, code));
+        let outcome = self.compiling(|| self.phase("loading", load));
         self.is_loading.set(was_loading);
         outcome.map(drop)
     }

@@ -17,6 +17,15 @@ pub struct Native {
     pub(crate) name: &'static str,
     pub(crate) signature: NativeSignature<'static>,
     function: Function,
+    pub(crate) shortcut: Option<Shortcut>,
+}
+
+/// What compiled code does in the place of calling a native through the runtime.
+#[derive(Clone, Copy)]
+pub(crate) enum Shortcut {
+    Unary(extern "C" fn(f64) -> f64),
+    Binary(extern "C" fn(f64, f64) -> f64),
+    ThreadNumber,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +55,7 @@ macro_rules! constructor {
             function: fn(&Call) -> Result<Reply, Thrown>,
         ) -> Native {
             let signature = NativeSignature { parameters, result, effect: Effect::$effect };
-            Native { name, signature, function: Function::Plain(function) }
+            Native { name, signature, function: Function::Plain(function), shortcut: None }
         }
     };
 }
@@ -69,6 +78,22 @@ impl Native {
         self.name
     }
 
+    /// A pure function of a `Float64`, which compiled code calls directly, on any thread.
+    pub const fn of_float(name: &'static str, function: extern "C" fn(f64) -> f64) -> Native {
+        let native = Native::pure(name, &[Type::FLOAT64], Type::FLOAT64, |_| unreachable!());
+        native.with_shortcut(Shortcut::Unary(function))
+    }
+
+    /// As [`Native::of_float`], of two.
+    pub const fn of_floats(name: &'static str, function: extern "C" fn(f64, f64) -> f64) -> Native {
+        let native = Native::pure(name, &[Type::FLOAT64; 2], Type::FLOAT64, |_| unreachable!());
+        native.with_shortcut(Shortcut::Binary(function))
+    }
+
+    pub(crate) const fn with_shortcut(self, shortcut: Shortcut) -> Native {
+        Native { shortcut: Some(shortcut), ..self }
+    }
+
     /// Gives the result's bits or address.
     ///
     /// # Safety
@@ -76,9 +101,13 @@ impl Native {
     pub(crate) unsafe fn invoke(&self, runtime: &Runtime, words: &[u64]) -> Result<u64, Thrown> {
         let NativeSignature { parameters, result, .. } = self.signature;
         let call = Call { runtime, parameters, words };
-        let reply = match self.function {
-            Function::Plain(function) => function(&call),
-            Function::Closure(at) => (runtime.closures[at].closure)(&call),
+        let reply = match (self.shortcut, self.function) {
+            (Some(Shortcut::Unary(function)), _) => Ok(function(call.float(0)).into()),
+            (Some(Shortcut::Binary(function)), _) => {
+                Ok(function(call.float(0), call.float(1)).into())
+            }
+            (_, Function::Plain(function)) => function(&call),
+            (_, Function::Closure(at)) => (runtime.closures[at].closure)(&call),
         };
         let value = match reply?.0 {
             Answer::Bits(ty, bits) if ty == result => return Ok(bits),
@@ -276,8 +305,12 @@ impl Runtime {
                 result,
                 effect: Effect::Writes,
             };
-            let native =
-                Native { name: "host function", signature, function: Function::Closure(position) };
+            let native = Native {
+                name: "host function",
+                signature,
+                function: Function::Closure(position),
+                shortcut: None,
+            };
             &*(&raw const self
                 .closures
                 .push_get(Box::new(Owned { native, _parameters: parameters, closure }))

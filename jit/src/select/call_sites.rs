@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use philia_ir::types::Class;
-use philia_ir::{Operand, Statement, Symbol, Type};
+use philia_ir::{NativeSignature, Operand, Statement, Symbol, Type};
 
 use super::builder::{Part, Parts};
 use super::convert::zeros;
@@ -53,7 +53,15 @@ impl Selector<'_> {
 
     pub(super) fn c_call(&mut self, name: Symbol, operands: &[Operand]) -> Option<Parts> {
         let function = self.runtime.find_c_function(name)?;
-        let (parameters, result) = (function.signature.parameters, function.signature.result);
+        self.call_c(function.address, function.signature, operands)
+    }
+
+    pub(super) fn call_c(
+        &mut self,
+        address: usize,
+        NativeSignature { parameters, result, .. }: NativeSignature,
+        operands: &[Operand],
+    ) -> Option<Parts> {
         if parameters.len() != operands.len() {
             return None;
         }
@@ -64,11 +72,7 @@ impl Selector<'_> {
         }
         let results = self.out.fresh_for(self.held(result));
         let given = results.first().and_then(|&register| c_value(register, result));
-        self.out.push(Inst::CallC(Box::new(CCall {
-            function: function.address,
-            arguments,
-            result: given,
-        })));
+        self.out.push(Inst::CallC(Box::new(CCall { function: address, arguments, result: given })));
         Some(self.give(results.into_iter().map(Part::Reg).collect(), self.held(result)))
     }
 

@@ -13,6 +13,7 @@ use crate::machine::{Context, NativeFunction, OVERFLOW_WORDS};
 use crate::runtime::dispatch::{CACHE_LINES, CacheLine, MAX_SITE_ARGUMENTS};
 use crate::runtime::entries::{self, Fallback};
 use crate::runtime::layout::Shape;
+use crate::runtime::native::Shortcut;
 
 impl<'a> Selector<'a> {
     /// The shapes in which an instance takes its parameters: boxed, if their leaves are too many.
@@ -109,6 +110,16 @@ impl<'a> Selector<'a> {
             || !operands.iter().zip(signature.parameters).all(|(&it, &ty)| self.is_a(it, ty))
         {
             return None;
+        }
+        match native.shortcut {
+            Some(Shortcut::Unary(it)) => return self.call_c(it as usize, signature, operands),
+            Some(Shortcut::Binary(it)) => return self.call_c(it as usize, signature, operands),
+            Some(Shortcut::ThreadNumber) => {
+                let word = Address::of(Base::Context, offset_of!(Context, thread) as i32);
+                let number = self.out.load(Scalar::I64, word);
+                return Some(self.give_scalar(number, Type::INT64));
+            }
+            None => {}
         }
         let mut arguments = Registers::new();
         for (&operand, &ty) in operands.iter().zip(signature.parameters) {

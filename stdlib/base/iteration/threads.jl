@@ -1,4 +1,4 @@
-# Programs run on one thread: `@threads` takes its iterations in order.
+# `@threads`, with its locks and atomics. A loop that takes a lock runs on one thread.
 
 "The exceptions of the tasks that failed in a threaded loop."
 struct CompositeException <: Exception
@@ -71,22 +71,62 @@ export @threads, Atomic, SpinLock, atomic_add!, atomic_and!, atomic_cas!, atomic
     nthreads, threadid
 
 "The number of threads that run the program."
-nthreads() = 1
-nthreads(pool::Symbol) = pool === :interactive ? 0 : 1
+nthreads() = Native.thread_count()
+nthreads(pool::Symbol) = pool === :interactive ? 0 : nthreads()
 
 "The number of the running thread, from 1."
-threadid() = 1
+threadid() = Native.thread_number()
 
 "The greatest number that `threadid` gives."
-maxthreadid() = 1
+maxthreadid() = nthreads()
+
+# The items of one thread. It keeps the index of the current one in `positions[slot]`, so that a
+# part that a worker gives up can go on from there.
+struct Part{T}
+    items::T
+    positions::Vector{Int}
+    slot::Int
+    stop::Int
+end
+
+@inline function Base.iterate(part::Part, i::Int = part.positions[part.slot])
+    i > part.stop && return nothing
+    part.positions[part.slot] = i
+    return (part.items[i], i + 1)
+end
+
+# How far apart the slots lie, which keeps each in cache lines of its own.
+const SLOT_SPACING = 16
 
 # Calls `loop` on parts of `items` that together cover it.
 function run_in_parts(loop, items)
-    try
-        loop(items)
-    catch exception
-        throw(CompositeException(Any[TaskFailedException(FailedTask(exception, exception))]))
+    nthreads() == 1 && return finish_parts(_ -> loop(items), 1)
+    share, extra = divrem(length(items), nthreads())
+    start(k) = firstindex(items) + (k - 1) * share + min(k - 1, extra)
+    positions = zeros(Int, SLOT_SPACING * nthreads())
+    for k in 1:nthreads()
+        positions[SLOT_SPACING*k] = start(k)
     end
+    function run_part(k)
+        loop(Part(items, positions, SLOT_SPACING * k, start(k + 1) - 1))
+        positions[SLOT_SPACING*k] = start(k + 1)
+        return nothing
+    end
+    reason = Native.run_in_parallel(run_part)
+    isempty(reason) || println(stderr, "Note: a `@threads` loop runs in order, because $reason.")
+    return finish_parts(run_part, nthreads())
+end
+
+function finish_parts(run_part, count::Int)
+    failures = Any[]
+    for k in 1:count
+        try
+            run_part(k)
+        catch exception
+            push!(failures, TaskFailedException(FailedTask(exception, exception)))
+        end
+    end
+    isempty(failures) || throw(CompositeException(failures))
     return nothing
 end
 
@@ -103,18 +143,25 @@ mutable struct Atomic{T<:Union{MachineInteger,IEEEFloat}}
 end
 Atomic() = Atomic{Int}()
 
-Base.getindex(a::Atomic) = a.value
-Base.setindex!(a::Atomic, value) = a.value = value
+Base.getindex(a::Atomic) = Ops.atomic_load(a, 1, :acquire, :system)
+function Base.setindex!(a::Atomic{T}, value) where {T}
+    Ops.atomic_store!(a, 1, convert(T, value), :release, :system)
+    return value
+end
 Base.eltype(::Atomic{T}) where {T} = T
 
-function update!(op, a::Atomic{T}, x::T) where {T}
-    old = a.value
-    a.value = op(old, x)
-    return old
+@inline function update!(op, a::Atomic{T}, x::T) where {T}
+    while true
+        old = a[]
+        atomic_cas!(a, old, op(old, x)) === old && return old
+    end
 end
 
 "Adds `x` to an `Atomic`, and gives its old value."
 atomic_add!(a::Atomic{T}, x::T) where {T} = update!(+, a, x)
+function atomic_add!(a::Atomic{T}, x::T) where {T<:BitInteger}
+    return Ops.atomic_modify!(a, 1, x, :add, :acquire_release, :system)
+end
 "Subtracts `x` from an `Atomic`, and gives its old value."
 atomic_sub!(a::Atomic{T}, x::T) where {T} = update!(-, a, x)
 "Raises an `Atomic` to at least `x`, and gives its old value."
@@ -133,9 +180,9 @@ atomic_nand!(a::Atomic{T}, x::T) where {T} = update!(nand, a, x)
 atomic_xchg!(a::Atomic{T}, x::T) where {T} = update!((_, new) -> new, a, x)
 "Sets an `Atomic` to `x` if it holds `expected`, and gives its old value."
 function atomic_cas!(a::Atomic{T}, expected::T, x::T) where {T}
-    return update!((old, new) -> old === expected ? new : old, a, x)
+    return Ops.atomic_replace!(a, 1, expected, x, :acquire, :acquire_release, :system)[1]
 end
 "Orders the memory accesses before it ahead of those after it."
-atomic_fence() = nothing
+atomic_fence() = Ops.fence(:sequentially_consistent, :system)
 
 end

@@ -34,6 +34,7 @@ impl Write {
             | Inst::Poll { .. }
             | Inst::Position { .. }
             | Inst::KeepAlive { .. }
+            | Inst::CallC(_)
             | Inst::Guard { .. }
             | Inst::Native { leaf: true, .. } => Write::Nothing,
             _ if inst.is_pure() => Write::Nothing,

@@ -3,6 +3,7 @@
 use philia_ir::Type;
 use philia_ir::program;
 
+use crate::runtime::native::Shortcut;
 use crate::runtime::{Call, Native, Reply, Thrown};
 
 pub const NATIVES: &[Native] = &[
@@ -22,6 +23,16 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::new("allocated_bytes", &[], Type::INT64, |call| {
         Ok(call.runtime.allocations().1.into())
+    }),
+    Native::pure("thread_count", &[], Type::INT64, |call| {
+        Ok((call.runtime.options.threads as i64).into())
+    }),
+    Native::new("thread_number", &[], Type::INT64, |call| {
+        Ok((call.runtime.context.thread as i64).into())
+    })
+    .with_shortcut(Shortcut::ThreadNumber),
+    Native::new("run_in_parallel", &[Type::FUNCTION], Type::STRING, |call| {
+        Ok(call.runtime.run_in_parallel(call.value(0))?.unwrap_or_default().into())
     }),
     Native::new("meters", &[], Type::TUPLE, meters),
     Native::new("allocation_meters", &[], Type::TUPLE, meters),
