@@ -1,4 +1,8 @@
-//! The library's most used names each occur in a program whose expected output Julia produced.
+//! What the conformance programs cannot show of the library: that they use every listed name, and
+//! its limits and costs.
+
+#[path = "../support/mod.rs"]
+mod support;
 
 mod programs;
 mod refusals;
@@ -49,4 +53,49 @@ fn every_listed_name_is_exercised() {
     let names = include_str!("base_names.txt").lines().filter(|line| !line.starts_with('#'));
     let unused: Vec<_> = names.filter(|name| !uses(&code, name)).collect();
     assert!(unused.is_empty(), "no program uses {}", unused.join(" "));
+}
+
+fn run(code: &str) -> support::Run {
+    support::run(support::philia().args(["-e", code]), "")
+}
+
+#[test]
+fn an_array_whose_indices_do_not_start_at_one_is_refused() {
+    let definition = "struct Centred <: AbstractVector{Int} end
+        Base.size(::Centred) = (3,)
+        Base.axes(::Centred) = (-1:1,)
+        Base.getindex(::Centred, i::Int) = i
+        print(Centred()[-1])";
+    for usage in ["sum(Centred())", "Centred() .+ 1", "Centred()[end]", "print(Centred())"] {
+        let run = run(&format!("{definition}; try {usage} catch end"));
+        assert_eq!((run.status, run.stdout.as_str()), (Some(1), "-1"), "{usage}");
+        assert!(run.stderr.contains("indices do not start at 1"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_value_too_deep_to_print_overflows_the_stack() {
+    let run = run("deep = foldl((inner, _) -> Any[inner], 1:100_000; init = Any[])
+        try repr(deep) catch e print(typeof(e)) end");
+    assert_eq!(run.stdout, "StackOverflowError");
+}
+
+#[test]
+fn a_sort_makes_few_comparisons_whatever_the_order() {
+    let run = run("n = 4096
+        for v in ([1:n;], [n:-1:1;], [1:n÷2; n÷2:-1:1], fill(1, n), [i * 7919 % n for i in 1:n])
+            count = Ref(0)
+            sorted = sort(v; lt = (a, b) -> (count[] += 1; a < b))
+            print(issorted(sorted) && count[] < 2n * log2(n), ' ')
+        end");
+    assert_eq!(run.stdout, "true ".repeat(5));
+}
+
+#[test]
+fn a_broadcast_in_place_allocates_no_array() {
+    let run = run("step!(x, v) = @. x += 0.5 * sqrt(v * v + x)
+        x, v = ones(100_000), ones(100_000)
+        step!(x, v)
+        print(@allocated(step!(x, v)) < 8 * length(x))");
+    assert_eq!(run.stdout, "true", "{}", run.stderr);
 }

@@ -1,12 +1,19 @@
 # `Array`: construction, literals, conversion, and the element access that compiles to one opcode.
 
+"An `Array` of one dimension, which can grow and shrink."
 const Vector{T} = Array{T,1}
+"An `Array` of two dimensions, stored column by column."
 const Matrix{T} = Array{T,2}
+"A `Vector` or a `Matrix`."
 const VecOrMat{T} = Union{Vector{T},Matrix{T}}
+"A `DenseArray` of one dimension."
 const DenseVector{T} = DenseArray{T,1}
+"A `DenseArray` of two dimensions."
 const DenseMatrix{T} = DenseArray{T,2}
+"A `DenseVector` or a `DenseMatrix`."
 const DenseVecOrMat{T} = Union{DenseVector{T},DenseMatrix{T}}
 
+"The type of `undef`."
 struct UndefInitializer end
 
 "Asks an array's constructor to leave the elements unset."

@@ -7,7 +7,9 @@ struct BitArray{N} <: AbstractArray{Bool,N}
     BitArray{N}(::UndefInitializer, dims...) where {N} = new{N}(Array{Bool,N}(undef, dims...))
 end
 
+"A `BitArray` of one dimension."
 const BitVector = BitArray{1}
+"A `BitArray` of two dimensions."
 const BitMatrix = BitArray{2}
 
 # Shares the elements of `a`.

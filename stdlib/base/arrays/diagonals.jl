@@ -18,6 +18,7 @@ function as_matrix(s::UniformScaling{T}, m::AbstractMatrix) where {T}
 end
 
 Base.Array{T,2}(s::UniformScaling, dims...) where {T} = scaled_identity(T, s.λ, to_shape(dims)...)
+Base.Array{T}(s::UniformScaling, dims...) where {T} = Matrix{T}(s, dims...)
 (Base.Array{T,2} where {T})(s::UniformScaling, dims...) = Matrix{typeof(s.λ)}(s, dims...)
 Base.eltype(::Type{UniformScaling{T}}) where {T} = T
 Base.getindex(s::UniformScaling, i::Integer, j::Integer) = i == j ? s.λ : zero(s.λ)

@@ -71,10 +71,6 @@ function prepend!(v::Vector{T}, items) where {T}
     Native.array_grow_front(v, length(elements))
     return copyto!(v, elements)
 end
-function prepend!(v::AbstractVector, items)
-    foreach(x -> pushfirst!(v, x), Iterators.reverse(listed(items)))
-    return v
-end
 function prepend!(v::AbstractVector, a, b, others...)
     return prepend!(prepend!(v, b, others...), a)
 end

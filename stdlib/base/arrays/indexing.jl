@@ -4,6 +4,7 @@
 # `getindex` and `setindex!` have a single fallback each, so that no method for a subtype is
 # ambiguous with it.
 
+"An array type does not define the `getindex` or `setindex!` that its `IndexStyle` promises."
 struct CanonicalIndexError <: Exception
     func::String
     type::Any
@@ -260,3 +261,4 @@ function get(a::AbstractArray, i::Union{Integer,CartesianIndex}, default)
 end
 get(a::AbstractArray, i::Dims, default) = checkbounds(Bool, a, i...) ? a[i...] : default
 get(f::Union{Function,Type}, a::AbstractArray, i) = checkbounds(Bool, a, i) ? a[i] : f()
+get(f::Union{Function,Type}, a::AbstractArray, i::Dims) = checkbounds(Bool, a, i...) ? a[i...] : f()

@@ -1,13 +1,19 @@
 # What every `AbstractArray` gets from `size` and `getindex`: shape, iteration, copies, equality.
 
+"An array of one dimension."
 const AbstractVector{T} = AbstractArray{T,1}
+"An array of two dimensions."
 const AbstractMatrix{T} = AbstractArray{T,2}
+"An array of one or two dimensions."
 const AbstractVecOrMat{T} = Union{AbstractVector{T},AbstractMatrix{T}}
+"The size of an array of `N` dimensions."
 const Dims{N} = NTuple{N,Int}
 
 "Whether an array type is read with one index (`IndexLinear`) or with one for each dimension."
 abstract type IndexStyle end
+"The `IndexStyle` of an array type that defines `getindex` with one index."
 struct IndexLinear <: IndexStyle end
+"The `IndexStyle` of an array type that defines `getindex` with an index for each dimension."
 struct IndexCartesian <: IndexStyle end
 
 IndexStyle(a::AbstractArray) = IndexStyle(typeof(a))
@@ -260,7 +266,7 @@ function hash(a::AbstractArray, h::UInt)
     return h
 end
 
-# The longer of two shapes that agree but for trailing ones.
+"The longer of two shapes, which must agree but for trailing ones."
 function promote_shape(a::Dims, b::Dims)
     for d in 1:max(length(a), length(b))
         if extent_at(a, d) != extent_at(b, d)

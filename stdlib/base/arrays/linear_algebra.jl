@@ -71,13 +71,22 @@ normalize(a::AbstractArray, p::Real = 2) = a * inv(norm(a, p))
 "Like `normalize`, in place."
 normalize!(a::AbstractArray, p::Real = 2) = copyto!(a, normalize(a, p))
 
-"Stores the product `a * b` in `result`."
+"Stores `a * b` in `result`, or with two more numbers `a * b * α + result * β`."
 function mul!(result::AbstractVecOrMat, a::AbstractMatrix, b::AbstractVecOrMat)
     if size(result, 1) != size(a, 1) || size(result, 2) != size(b, 2)
         throw(DimensionMismatch("result has size $(size(result)), which is not the product's"))
     end
     return multiply!(result, a, b)
 end
+function mul!(result::AbstractVecOrMat, a::AbstractMatrix, b::AbstractVecOrMat, α::Number,
+              β::Number)
+    product = mul!(similar(result, product_eltype(a, b)), a, b)
+    iszero(β) && return result .= product .* α
+    return result .= product .* α .+ result .* β
+end
+
+"Stores the transpose of `a` in `result`."
+transpose!(result::AbstractMatrix, a::AbstractMatrix) = copy!(result, transpose(a))
 
 "The determinant of a square matrix."
 det(x::Number) = x
@@ -167,6 +176,12 @@ triu(m::AbstractMatrix, k::Integer = 0) = keep_band(>=(k), m)
 
 "A copy with zeros above diagonal `k`."
 tril(m::AbstractMatrix, k::Integer = 0) = keep_band(<=(k), m)
+
+"Like `triu`, in place."
+triu!(m::AbstractMatrix, k::Integer = 0) = copyto!(m, triu(m, k))
+
+"Like `tril`, in place."
+tril!(m::AbstractMatrix, k::Integer = 0) = copyto!(m, tril(m, k))
 
 "Whether everything below diagonal `k` is zero."
 istriu(m::AbstractMatrix, k::Integer = 0) = m == triu(m, k)

@@ -30,9 +30,11 @@ function flipped_eltype(flip, ::Type{T}) where {T}
     return T <: Number || T === Any ? T : Ops.return_type(flip, Tuple{T})
 end
 
+"The conjugate transpose, written `a'`. That of an array shares its elements."
 adjoint(a::AbstractVecOrMat) = Adjoint(a)
 adjoint(a::Adjoint) = a.parent
 adjoint(a::Transpose{<:Real}) = a.parent
+"A matrix with rows and columns exchanged, which shares the elements of `a`."
 transpose(a::AbstractVecOrMat) = Transpose(a)
 transpose(a::Transpose) = a.parent
 transpose(a::Adjoint{<:Real}) = a.parent

@@ -221,7 +221,9 @@ struct Slices{P,M,A,S,N} <: AbstractArray{S,N}
     axes::A
 end
 
+"What `eachrow` gives."
 const RowSlices{P,A,S} = Slices{P,Tuple{Int,Colon},A,S,1}
+"What `eachcol` gives."
 const ColumnSlices{P,A,S} = Slices{P,Tuple{Colon,Int},A,S,1}
 
 function slices_of(a::AbstractArray, slicemap::Tuple, outer::NTuple{N,Any}) where {N}

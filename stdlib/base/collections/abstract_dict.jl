@@ -1,5 +1,6 @@
 # What every `AbstractDict` gets from `iterate`, `length`, `get` and `setindex!`.
 
+"A collection of values of type `V` by keys of type `K`."
 abstract type AbstractDict{K,V} end
 
 # A default that no dictionary holds.

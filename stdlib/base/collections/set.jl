@@ -1,5 +1,6 @@
 # Sets, and the set operations on any collections. Those keep the order of a vector.
 
+"A collection of distinct elements of type `T`."
 abstract type AbstractSet{T} end
 
 "A collection of distinct elements, compared by `isequal`."
@@ -94,6 +95,7 @@ end
 
 "The elements that are in any of the collections."
 union(itr, others...) = union!(empty_result((itr, others...)), itr, others...)
+"Another name for `union`."
 const ∪ = union
 
 "Adds the elements of the others to a set or vector."
@@ -112,6 +114,7 @@ function intersect(itr, others...)
     sets = map(as_set, others)
     return union!(result, Filter(x -> all(set -> x in set, sets), itr))
 end
+"Another name for `intersect`."
 const ∩ = intersect
 
 "Keeps in a set or vector only the elements that all the others have."
@@ -154,6 +157,7 @@ end
 "Whether every element of `a` is in `b`."
 issubset(a, b) = all(in(b isa Union{AbstractDict,AbstractRange} ? b : membership_test(b)), a)
 issubset(b) = Fix2(issubset, b)
+"Another name for `issubset`."
 const ⊆ = issubset
 
 # Up to this length a search is cheaper than building a set.

@@ -45,8 +45,11 @@ const Reverse = Order.Reverse
 struct SortAlgorithm
     name::Symbol
 end
+"A value for the keyword `alg` of `sort!`, which does not change the result."
 const InsertionSort = SortAlgorithm(:InsertionSort)
+"A value for the keyword `alg` of `sort!`, which does not change the result."
 const MergeSort = SortAlgorithm(:MergeSort)
+"A value for the keyword `alg` of `sort!`, which sorts stably all the same."
 const QuickSort = SortAlgorithm(:QuickSort)
 const DEFAULT_STABLE = MergeSort
 const DEFAULT_UNSTABLE = MergeSort

@@ -206,6 +206,7 @@ end
 
 Base.IteratorSize(::Type{PartitionIterator{I}}) where {I} = without_shape(IteratorSize(I))
 Base.IteratorEltype(::Type{<:PartitionIterator}) = EltypeUnknown()
+Base.eltype(::Type{P}) where {P<:PartitionIterator} = Ops.return_type(first, Tuple{P})
 Base.length(p::PartitionIterator) = cld(length(p.c), p.n)
 
 struct Accumulate{F,I,T}

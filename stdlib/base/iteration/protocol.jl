@@ -73,6 +73,7 @@ function in(x, itr)
     return false
 end
 in(itr) = Fix2(in, itr)
+"Another name for `in`."
 const ∈ = in
 
 "Whether a collection lacks `x`."

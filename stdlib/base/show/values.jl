@@ -23,13 +23,16 @@ function enter_value(@nospecialize(io::IO), @nospecialize(x), @nospecialize(item
     return with_property(with_property(io, :SHOWN_SET, x), :typeinfo, item_type)
 end
 
+# Each level is compared with all that enclose it, so a deeper value would take many seconds.
+const DEEPEST_SHOWN = 10_000
+
 # Prints a reference instead, and gives true, if `x` encloses the value that is being shown.
 function show_circular(@nospecialize(io::IO), @nospecialize(x))
     property = properties(io)
     depth = 0
     while property !== nothing
         if property.key === :SHOWN_SET
-            depth += 1
+            (depth += 1) > DEEPEST_SHOWN && throw(StackOverflowError())
             if property.value === x
                 print(io, "#= circular reference @-", depth, " =#")
                 return true

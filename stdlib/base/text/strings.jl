@@ -272,7 +272,18 @@ end
 Array{UInt8,1}(s::AbstractString) = string_bytes(as_utf8(s))
 Array{Char,1}(s::AbstractString) = collect(s)
 
+# Up to this many bytes are compared or hashed faster in place than by a call into the runtime.
+const LONGEST_INLINE_TEXT = 24
+
 function cmp(a::Utf8String, b::Utf8String)
+    shared = min(ncodeunits(a), ncodeunits(b))
+    i = 0
+    while i < min(shared, LONGEST_INLINE_TEXT)
+        i += 1
+        x, y = byte_at(a, i), byte_at(b, i)
+        x === y || return Ops.ult_int(x, y) ? -1 : 1
+    end
+    i == shared && return ncodeunits(a) > shared ? 1 : ncodeunits(b) > shared ? -1 : 0
     return Native.string_compare(storage(a), Ops.add_int(storage_offset(a), 1), ncodeunits(a),
                                  storage(b), Ops.add_int(storage_offset(b), 1), ncodeunits(b))
 end
@@ -286,8 +297,17 @@ isless(a::AbstractString, b::AbstractString) = cmp(a, b) < 0
 isless(a::Symbol, b::Symbol) = cmp(a, b) < 0
 
 function hash(s::Utf8String, seed::UInt64)
-    digest = Native.string_hash(storage(s), Ops.add_int(storage_offset(s), 1), ncodeunits(s))
-    return Ops.add_int(digest, Ops.mul_int(seed, 0x9e3779b97f4a7c15))
+    n = ncodeunits(s)
+    if n > LONGEST_INLINE_TEXT
+        return hash_bits(Native.string_hash(storage(s), storage_offset(s) + 1, n), seed)
+    end
+    # FNV-1a.
+    digest, i = 0xcbf29ce484222325, 0
+    while i < n
+        byte = Ops.zext_int(UInt64, byte_at(s, i += 1))
+        digest = Ops.mul_int(Ops.xor_int(digest, byte), 0x00000100000001b3)
+    end
+    return hash_bits(digest, seed)
 end
 
 hash(s::AbstractString, seed::UInt64) = hash(String(s), seed)
