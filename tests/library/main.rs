@@ -1,9 +1,6 @@
 //! What the conformance programs cannot show of the library: that they use every listed name, and
 //! its limits and costs.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod programs;
 mod refusals;
 #[path = "../support/mod.rs"]
