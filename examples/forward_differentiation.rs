@@ -7,12 +7,11 @@
 use std::collections::HashMap;
 use std::error::Error;
 
-use philia::{Engine, Level};
-use philia_ir::passes::{Pass, PassError, Pipeline};
-use philia_ir::{
-    Builder, Const, Graph, Host, IRCode, Op, Operand, Store, Terminator, Type, Uses, Value, text,
+use philia::ir::{
+    Builder, Const, Graph, Host, IRCode, Op, Operand, Pass, PassError, Pipeline, Store, Terminator,
+    Type, Uses, Value,
 };
-use philia_jit::{ClosureOptions, Word};
+use philia::{Engine, Level};
 
 pub const SOURCE: &str = "
     function f(x)
@@ -156,19 +155,10 @@ impl Tangents<'_> {
 pub fn derivatives(source: &str, points: &[f64]) -> Result<Vec<f64>, Box<dyn Error>> {
     let mut engine = Engine::new();
     engine.run(source)?;
-    let runtime = engine.runtime()?;
-    let failed = |failure: philia_jit::Failure| runtime.describe(&failure.cause);
-    let types = [text::parse_type("typeof(f)", runtime)?, Type::FLOAT64];
     let pipeline = Pipeline::standard(Level::O2).push(Differentiate);
-    let code = runtime.code_ircode(&types, &pipeline).map_err(failed)?;
-    let derivative = runtime.opaque_closure(code, &ClosureOptions::default()).map_err(failed)?;
-    let at = |x: &f64| match runtime
-        .call_closure(&derivative, &[Word::Bits(Type::FLOAT64, x.to_bits())])
-    {
-        Ok(Word::Bits(Type::FLOAT64, bits)) => Ok(f64::from_bits(bits)),
-        other => Err(format!("{other:?}").into()),
-    };
-    points.iter().map(at).collect()
+    let code = engine.code_ircode_with::<(f64,)>("f", &pipeline)?;
+    let derivative = engine.opaque_closure::<(f64,), f64>(code)?;
+    points.iter().map(|&x| Ok(derivative.call(&mut engine, (x,))?)).collect()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

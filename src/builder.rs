@@ -167,6 +167,7 @@ impl Builder {
         self.error_output.into_iter().for_each(|it| philia_stdlib::set_error_output(runtime, it));
         runtime.register(statements::NATIVES);
         runtime.register(crate::methods::NATIVES);
+        runtime.register(crate::ircode::NATIVES);
         statements::define_include(runtime, Module::MAIN);
     }
 }

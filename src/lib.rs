@@ -13,6 +13,7 @@ mod check;
 mod embed;
 mod engine;
 mod error;
+pub mod ir;
 mod ircode;
 mod methods;
 mod outlines;
@@ -30,7 +31,7 @@ pub use embed::{
 };
 pub use engine::Engine;
 pub use error::{Error, ErrorKind};
-pub use ircode::Emit;
+pub use ircode::{ClosureOptions, Emit, OpaqueClosure};
 #[doc(hidden)]
 pub use philia_ir::Type as ScriptType;
 pub use philia_ir::passes::Level;

@@ -1,7 +1,5 @@
 //! Methods as people read them, for reports and for `methods` and `which`.
 
-use std::rc::Rc;
-
 use philia_ir::program::Method;
 use philia_ir::types::{Flavor, Kind};
 use philia_ir::{Const, Module, Op, Store, Type};
@@ -76,24 +74,11 @@ fn callee_text(store: &Store, callee: Type, shown: impl Fn(Type) -> String) -> S
     }
 }
 
-/// Each method before all that are less specific, and otherwise in the order of definition.
-fn by_specificity(store: &Store, methods: Vec<Rc<Method>>) -> Vec<Rc<Method>> {
-    let mut sorted: Vec<Rc<Method>> = Vec::new();
-    for method in methods {
-        let yields =
-            |other: &Rc<Method>| store.is_more_specific(&method.signature, &other.signature);
-        sorted.insert(sorted.iter().position(yields).unwrap_or(sorted.len()), method);
-    }
-    sorted
-}
-
 /// `(callee type, tuple type of a call)`, giving the fields of each `Method` that it may reach.
 fn list_methods(call: &Call) -> Result<Reply, Thrown> {
-    let (runtime, store) = (call.runtime(), call.runtime().store());
-    let mut methods = runtime.all_methods(call.ty(0));
-    methods.retain(|method| store.intersect(call.ty(1), method.signature.ty) != Type::BOTTOM);
+    let runtime = call.runtime();
     let mut outlines = Outlines::new(runtime);
-    let listed = (by_specificity(store, methods).iter())
+    let listed = (runtime.methods_within(call.ty(0), call.ty(1)).iter())
         .map(|method| fields(method, &mut outlines).map(Word::Object))
         .collect::<Result<_, _>>()
         .and_then(|rows| runtime.new_vector(Type::ANY, rows));

@@ -64,7 +64,7 @@ fn check(folders: &[&str], flags: &[&str]) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-const LANGUAGE: &[&str] = &["core", "reported", "errors", "optimized"];
+const LANGUAGE: &[&str] = &["core", "reported", "errors", "optimized", "ir"];
 
 #[test]
 fn language_at_o2() {

@@ -1,13 +1,16 @@
 //! Shows a program's functions at one stage, as they are compiled.
 
-use philia_ir::Instance;
-use philia_jit::{Architecture, Frame, Runtime, Stage};
+use philia_ir::{Instance, Type};
+use philia_jit::{Architecture, Call, Frame, Native, Reply, Runtime, Stage, Thrown};
 
 use crate::Engine;
 use crate::sources::Sources;
 
 /// A line of source is shown up to this many characters.
 const MAX_SOURCE_LINE: usize = 80;
+
+pub(crate) const NATIVES: &[Native] =
+    &[Native::new("stage_text", &[Type::TYPE, Type::SYMBOL, Type::BOOL], Type::STRING, stage_text)];
 
 /// What [`Engine::emit`] prints.
 #[derive(Clone, Debug)]
@@ -50,6 +53,20 @@ impl Emit {
             philia_stdlib::print(runtime, &(text + "\n"));
         }
     }
+}
+
+/// `(tuple type of a call, stage, with source lines)`
+fn stage_text(call: &Call) -> Result<Reply, Thrown> {
+    let (runtime, store) = (call.runtime(), call.runtime().store());
+    let name = store.symbol_text(call.symbol(1));
+    let Some(&stage) = Stage::ALL.iter().find(|stage| stage.name() == name) else {
+        let known: Vec<_> = Stage::ALL.iter().map(|stage| stage.name()).collect();
+        return Err(call.argument_error(&format!("the stages are :{}", known.join(", :"))));
+    };
+    let describe = |frames: &[Frame]| source_line(runtime, frames).filter(|_| call.bool(2));
+    let types = store.field_types(call.ty(0)).unwrap_or_default();
+    let text = runtime.view(types, stage, Architecture::HOST, &describe);
+    text.map(Reply::from).map_err(|failure| runtime.resume(failure))
 }
 
 /// The innermost of the program's own lines that some code comes from, with its text.

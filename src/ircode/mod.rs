@@ -1,6 +1,11 @@
-//! The engine's side of IRCode: showing the stages of compilation, and running IR files.
+//! The engine's side of IRCode: getting and running it, showing the stages of compilation, and
+//! running IR files.
 
+mod closures;
 mod emit;
 mod files;
+mod functions;
 
+pub use closures::{ClosureOptions, OpaqueClosure};
 pub use emit::Emit;
+pub(crate) use emit::NATIVES;

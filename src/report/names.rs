@@ -57,8 +57,8 @@ pub(crate) fn global_hint(
     let words = KEYWORDS.iter().copied().chain(["true", "false"]);
     let candidates =
         locals.map(|(name, _)| name.as_str()).chain(visible_names(runtime, module)).chain(words);
-    (home_hint(name))
-        .or_else(|| binding_hint(name, file, span))
+    (binding_hint(name, file, span))
+        .or_else(|| home_hint(name))
         .or_else(|| translation(name).map(|word| format!("in Julia this is `{word}`")))
         .or_else(|| suggestion(name, candidates))
 }
@@ -72,8 +72,35 @@ pub(crate) fn home_hint(name: &str) -> Option<String> {
     })
 }
 
+/// For the refusal of something that Julia programs edit IRCode with.
+fn editing_hint(feature: &str) -> Option<String> {
+    const NODES: [&str; 9] = [
+        "Argument",
+        "CodeInfo",
+        "GotoIfNot",
+        "GotoNode",
+        "PhiNode",
+        "PiNode",
+        "ReturnNode",
+        "SSAValue",
+        "SlotNumber",
+    ];
+    let name = feature.split('`').nth(1)?;
+    let is_editing = feature.starts_with("editing IRCode")
+        || matches!(name, "Expr" | "GlobalRef")
+        || name.starts_with("Compiler.")
+        || name.strip_prefix("Core.").is_some_and(|node| NODES.contains(&node));
+    is_editing.then(|| {
+        "IRCode is edited as text, with `parse(IRCode, text)`, or after `using IREditing`: see docs/editing.md".into()
+    })
+}
+
 /// For the refusal of a name in a module of the library, such as "`Base.shwo`".
 pub(crate) fn library_hint(feature: &str) -> Option<String> {
+    editing_hint(feature).or_else(|| spelling_hint(feature))
+}
+
+fn spelling_hint(feature: &str) -> Option<String> {
     let (module, name) = feature.strip_prefix('`')?.strip_suffix('`')?.split_once('.')?;
     let index = image::modules().iter().position(|known| known.name == module)?;
     let is_offered =

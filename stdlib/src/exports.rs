@@ -1,4 +1,5 @@
-//! The names that Julia's `Base` and `Core` export, whether or not this library has them.
+//! The names that Julia's `Base` and `Core` export, whether or not this library has them, and
+//! `code_native` and `code_warntype`, which its REPL adds.
 
 use std::cmp::Ordering;
 

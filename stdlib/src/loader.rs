@@ -18,7 +18,11 @@ use crate::image::{self, Binding, Entry};
 const MAX_PARTIAL_METHODS: usize = 10;
 
 /// The modules that `using` finds without a dot.
-pub const PACKAGES: [&str; 5] = ["LinearAlgebra", "Printf", "Random", "Statistics", "Test"];
+pub const PACKAGES: [&str; 7] =
+    ["IREditing", "InteractiveUtils", "LinearAlgebra", "Printf", "Random", "Statistics", "Test"];
+
+/// What Base defines and programs import from `Core`.
+const IN_CORE: [&str; 2] = ["Compiler", "OpaqueClosure"];
 
 /// Base, for [`Runtime::new`].
 pub struct Base {
@@ -119,8 +123,15 @@ fn is_partial(entry: &Entry, arguments: &[Reach]) -> Option<bool> {
 
 impl Library for Base {
     fn load_binding(&self, runtime: &Runtime, module: Module, name: Symbol) {
-        let index = self.index_of(module).filter(|_| module != Module::CORE);
-        match index.and_then(|index| image::binding(index, runtime.store().symbol_text(name))) {
+        let text = runtime.store().symbol_text(name);
+        if module == Module::CORE {
+            let constant = IN_CORE.contains(&text).then(|| runtime.library_constant(text));
+            return constant
+                .flatten()
+                .into_iter()
+                .for_each(|it| runtime.bind_constant(module, name, it));
+        }
+        match self.index_of(module).and_then(|index| image::binding(index, text)) {
             Some(Binding::Function) => runtime.add_function(module, name),
             Some(Binding::Module(index)) => _ = self.module(runtime, index),
             Some(Binding::Code(entry)) => self.load(runtime, &entry),

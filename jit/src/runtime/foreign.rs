@@ -18,6 +18,8 @@ const ASSUMED_WEIGHT: usize = 256;
 #[derive(Default)]
 pub struct Foreign {
     owned: RefCell<HashMap<Value, Rc<dyn Any>>>,
+    /// The bytes outside the heap that count as an object's.
+    weights: RefCell<HashMap<Value, usize>>,
     host_types: RefCell<HashSet<Type>>,
 }
 
@@ -25,8 +27,13 @@ impl Foreign {
     /// Takes out the values of the objects that have not survived. They are to be dropped only
     /// when the collection is over.
     pub fn take_dead(&self, is_live: impl Fn(Value) -> bool) -> Vec<Rc<dyn Any>> {
+        self.weights.borrow_mut().retain(|&object, _| is_live(object));
         let mut owned = self.owned.borrow_mut();
         owned.extract_if(|&object, _| !is_live(object)).map(|(_, data)| data).collect()
+    }
+
+    pub fn weight(&self) -> usize {
+        self.weights.borrow().values().sum()
     }
 }
 
@@ -43,6 +50,12 @@ impl Runtime {
         self.heap.count(ASSUMED_WEIGHT + size_of_val(&*data));
         let replaced = self.foreign.owned.borrow_mut().insert(object, data);
         drop(replaced);
+    }
+
+    /// Counts memory outside the heap towards its limit, for as long as `object` lives.
+    pub(crate) fn add_weight(&self, object: Value, bytes: usize) {
+        self.heap.count(bytes);
+        *self.foreign.weights.borrow_mut().entry(object).or_default() += bytes;
     }
 
     pub(crate) fn host_data<T: Any>(&self, object: Value) -> Option<Rc<T>> {

@@ -1,12 +1,16 @@
 //! From a function to its IRCode, and from IRCode to a method.
 
+use std::rc::Rc;
+
 use philia_ir::passes::{Pipeline, PipelineError};
 use philia_ir::program::{Method, MethodMatch, World, lookup};
+use philia_ir::types::Kind;
 use philia_ir::{Const, IRCode, Module, Op, Symbol, Type, infer, text};
 
 use super::Runtime;
 use super::errors::{Failure, Thrown};
 use super::globals::State;
+use super::inspection::sort_by_specificity;
 
 impl Runtime {
     /// The code that a call with these types runs, after the passes of `pipeline`. The callee's
@@ -16,6 +20,65 @@ impl Runtime {
             let found = self.only_method(types, self.program.newest_world())?;
             self.transformed(infer::lowered_code(&self.store, &found, types), pipeline)
         })
+    }
+
+    /// `call`, if it is the tuple type of a callee and some arguments.
+    pub(super) fn call_type(&self, call: Type) -> Result<Type, Thrown> {
+        let store = &self.store;
+        let is_proper = matches!(store.kind(call), Kind::Tuple(types)
+            if types.first().is_some_and(|&callee| store.is_type(callee)) && !types.contains(&Type::BOTTOM));
+        match is_proper && !store.has_free_variables(call) {
+            true => Ok(call),
+            false => Err(self.argument_error("expected the types of a callee and its arguments")),
+        }
+    }
+
+    /// The lowered code of each method that a [call](Runtime::call_type) may reach.
+    pub(super) fn reachable_code(&self, call: Type) -> Vec<IRCode> {
+        let store = &self.store;
+        let look_up = |types| lookup(self, types, self.program.newest_world()).matches.clone();
+        let few = self.compiling(|| store.field_types(call).and_then(look_up));
+        let mut matches = few.unwrap_or_else(|| self.all_matches(call));
+        sort_by_specificity(store, &mut matches, |found| &found.method);
+        let code = |found: &MethodMatch| match store.field_types(found.narrowed) {
+            Some(types) => infer::lowered_code(store, found, types),
+            // The number of variable arguments is open.
+            None => {
+                let count = found.method.code.parameters.len();
+                let mut code = infer::lowered_code(store, found, &vec![Type::ANY; count]);
+                let known = store.parameters(store.unwrap(found.narrowed));
+                for (parameter, &ty) in code.parameters.iter_mut().zip(known) {
+                    if store.is_type(ty) && !store.has_free_variables(ty) {
+                        *parameter = ty;
+                    }
+                }
+                if found.method.is_variadic {
+                    code.parameters[count - 1] = Type::TUPLE;
+                }
+                code
+            }
+        };
+        matches.iter().map(code).collect()
+    }
+
+    /// As `lookup`, with no limit.
+    fn all_matches(&self, call: Type) -> Vec<MethodMatch> {
+        let store = &self.store;
+        let matched = |method: Rc<Method>| {
+            let found = store.match_signature(call, &method.signature)?;
+            let known = found.parameters.iter().map(|ty| ty.map(|ty| store.parameter_value(ty)));
+            let statics = known.chain(method.captures.iter().copied().map(Some)).collect();
+            let narrowed = store.intersect(found.narrowed, method.signature.ty);
+            let found = MethodMatch { covers: found.covers, narrowed, statics, method };
+            Some(found).filter(|_| narrowed != Type::BOTTOM)
+        };
+        let methods = self.all_methods(store.parameters(call)[0]);
+        let matches: Vec<_> = methods.into_iter().filter_map(matched).collect();
+        let is_hidden = |found: &MethodMatch| {
+            let mut covering = matches.iter().filter(|other| other.covers);
+            covering.any(|it| store.is_more_specific(&it.method.signature, &found.method.signature))
+        };
+        matches.iter().filter(|found| !is_hidden(found)).cloned().collect()
     }
 
     /// Verifies `code` and runs the passes of `pipeline` on it.

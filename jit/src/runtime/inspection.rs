@@ -4,9 +4,21 @@ use std::rc::Rc;
 
 use philia_ir::program::{Method, lookup, owner_of};
 use philia_ir::types::{Signature, TypeName};
-use philia_ir::{Const, Module, Op, Symbol, Type};
+use philia_ir::{Const, Module, Op, Store, Symbol, Type};
 
 use super::{Root, Runtime, Word};
+
+/// Puts each method before all that are less specific, and otherwise keeps their order.
+pub(super) fn sort_by_specificity<T>(
+    store: &Store,
+    items: &mut Vec<T>,
+    of: impl Fn(&T) -> &Method,
+) {
+    for item in std::mem::take(items) {
+        let yields = |other: &T| store.is_more_specific(&of(&item).signature, &of(other).signature);
+        items.insert(items.iter().position(yields).unwrap_or(items.len()), item);
+    }
+}
 
 impl Runtime {
     pub fn as_symbol(&self, value: &Root) -> Option<Symbol> {
@@ -45,6 +57,14 @@ impl Runtime {
             let declared = store.signature(&store.parameters(*tuple)[..1], variables);
             store.match_signature(store.tuple(&[callee]), &declared).is_some()
         });
+        methods
+    }
+
+    /// The methods for `callee` that take some call of the tuple type `call`, most specific first.
+    pub fn methods_within(&self, callee: Type, call: Type) -> Vec<Rc<Method>> {
+        let mut methods = self.all_methods(callee);
+        methods.retain(|method| self.store.intersect(call, method.signature.ty) != Type::BOTTOM);
+        sort_by_specificity(&self.store, &mut methods, |method| method);
         methods
     }
 

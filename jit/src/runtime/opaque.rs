@@ -6,6 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Weak};
 
+use hashbrown::HashMap;
 use philia_ir::passes::{Level, Pipeline};
 use philia_ir::program::{Overlay, World};
 use philia_ir::{Const, IRCode, Type};
@@ -100,7 +101,11 @@ struct Record {
 pub(super) struct Table {
     records: RefCell<Vec<Record>>,
     survivors: Cell<usize>,
+    shared: RefCell<HashMap<SharingKey, Weak<Body>>>,
 }
+
+/// The type of a closure, the type of its `_1`, and its world.
+type SharingKey = (Type, Type, World);
 
 impl Table {
     pub fn worlds(&self) -> Vec<World> {
@@ -131,7 +136,16 @@ impl Runtime {
             let captures: Values = options.captures.iter().map(|it| self.unroot(it)).collect();
             let own = self.root(self.bind_captures(&mut code, &captures)?);
             let (pipeline, overlay) = (options.pipeline.as_ref(), options.overlay.as_ref());
-            Ok(OpaqueClosure { body: self.closure_body(code, pipeline, overlay)?, own })
+            let body = self.closure_body(code, self.program.newest_world(), pipeline, overlay)?;
+            Ok(OpaqueClosure { body, own })
+        })
+    }
+
+    /// The closure as a value that scripts can call, of the library's type `head{A,R}`.
+    #[doc(hidden)]
+    pub fn closure_value(&self, closure: &OpaqueClosure, head: Type) -> Result<Root, Failure> {
+        self.entered(|| {
+            self.closure_object(head, closure.body.clone(), self.unroot(&closure.own), false)
         })
     }
 
@@ -217,9 +231,21 @@ impl Runtime {
         Ok(own)
     }
 
+    pub(super) fn shared_closure_body(
+        &self,
+        key: SharingKey,
+        make: impl FnOnce() -> Result<Arc<Body>, Thrown>,
+    ) -> Result<Arc<Body>, Thrown> {
+        if let Some(known) = self.opaque.shared.borrow().get(&key).and_then(Weak::upgrade) {
+            return Ok(known);
+        }
+        make().inspect(|body| _ = self.opaque.shared.borrow_mut().insert(key, Arc::downgrade(body)))
+    }
+
     pub(super) fn closure_body(
         &self,
         code: IRCode,
+        world: World,
         pipeline: Option<&Pipeline>,
         overlay: Option<&Overlay>,
     ) -> Result<Arc<Body>, Thrown> {
@@ -228,7 +254,8 @@ impl Runtime {
             self.free_dropped_closures();
         }
         let file = code.location.file;
-        let body = Arc::new(self.compiling(|| self.compile_closure(code, pipeline, overlay))?);
+        let body =
+            Arc::new(self.compiling(|| self.compile_closure(code, world, pipeline, overlay))?);
         let entry = if let Runnable::Compiled(entry) = body.code { Some(entry) } else { None };
         let record = Record { body: Arc::downgrade(&body), world: body.world, entry, file };
         self.opaque.records.borrow_mut().push(record);
@@ -238,11 +265,11 @@ impl Runtime {
     fn compile_closure(
         &self,
         mut code: IRCode,
+        mut world: World,
         pipeline: Option<&Pipeline>,
         overlay: Option<&Overlay>,
     ) -> Result<Body, Thrown> {
         let (level, own) = (self.level(), code.parameters.first().copied());
-        let mut world = self.program.newest_world();
         if let Some(overlay) = overlay {
             if !overlay.is_valid(self) {
                 return Err(self.argument_error("an override names two functions or types"));
@@ -290,6 +317,7 @@ impl Runtime {
             code.into_iter().for_each(|code| self.machine.free(code));
         }
         self.opaque.survivors.set(records.len());
+        self.opaque.shared.borrow_mut().retain(|_, body| body.strong_count() > 0);
     }
 
     /// How many closures have code that is not freed yet.
@@ -319,6 +347,37 @@ impl Runtime {
                 Ok(result.unwrap_or_else(|bits| self.box_bits(body.result, bits)))
             }
         }
+    }
+
+    /// Runs code that takes and gives numbers, on as many of `bits` as it has arguments.
+    pub(super) fn run_closure_on_numbers(
+        &self,
+        body: &Body,
+        own: Value,
+        bits: &[u64],
+    ) -> Result<u64, Thrown> {
+        let (arguments, is_number) = (&body.parameters[1..], |ty: &Type| ty.primitive().is_some());
+        let refusal = || self.argument_error("the closure does not take and give only numbers");
+        if arguments.len() > bits.len() || !arguments.iter().all(is_number) {
+            return Err(refusal());
+        }
+        let numbers = arguments.iter().zip(bits).map(|(&ty, &bits)| (ty, masked(ty, bits)));
+        let result = match body.code {
+            Runnable::Compiled(entry) if own.ty() == body.parameters[0] => {
+                let mut words = SmallVec::<[u64; 8]>::from_slice(&[as_word(own, own.ty())]);
+                words.extend(numbers.map(|(_, bits)| bits));
+                // SAFETY: each word suits its parameter, and the collector sees them on this stack.
+                match unsafe { self.enter_closure(body, entry, &words)? } {
+                    Ok(object) => object,
+                    Err(bits) => return Ok(bits),
+                }
+            }
+            _ => {
+                let boxed = numbers.map(|(ty, bits)| self.box_bits(ty, bits));
+                self.run_closure(body, &[own].into_iter().chain(boxed).collect::<Values>())?
+            }
+        };
+        result.bits().ok_or_else(refusal)
     }
 
     /// Gives an object, or else the bits of a number.

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::expansion::{BASE, NATIVE, OPS, Template, reserved};
 use super::signature::is_signature;
-use super::{Lowering, array_macros, declaring, measuring, refusal, reporting, syntax, testing};
+use super::{
+    Lowering, array_macros, declaring, inspecting, measuring, refusal, reporting, syntax, testing,
+};
 use crate::ast::{Expr, ExprKind, Literal, MacroCall};
 
 /// Gives the expansion, or nothing if the arguments do not suit the macro.
@@ -21,6 +23,10 @@ const MACROS: &[(&str, Expander)] = &[
     ("assert", assert),
     ("assume_effects", last),
     ("boundscheck", unchanged),
+    ("code_lowered", |arguments, make| inspecting::code("code_lowered", arguments, make)),
+    ("code_native", |arguments, make| inspecting::code("code_native", arguments, make)),
+    ("code_typed", |arguments, make| inspecting::code("code_typed", arguments, make)),
+    ("code_warntype", |arguments, make| inspecting::code("code_warntype", arguments, make)),
     ("constprop", last),
     ("debug", reporting::debug),
     ("doc", doc),
@@ -39,6 +45,7 @@ const MACROS: &[(&str, Expander)] = &[
     ("main", declaring::main),
     ("noinline", |arguments, make| marked("noinline", arguments, make)),
     ("nospecializeinfer", unchanged),
+    ("opaque", inspecting::opaque),
     ("printf", reporting::printf),
     ("propagate_inbounds", |arguments, make| marked("inline", arguments, make)),
     ("pure", unchanged),
@@ -60,7 +67,7 @@ const MACROS: &[(&str, Expander)] = &[
     ("view", array_macros::view),
     ("views", array_macros::views),
     ("warn", |arguments, make| reporting::log("Warning", arguments, make)),
-    ("which", which),
+    ("which", inspecting::which),
 ];
 
 /// The macros that can be called, without their `@`.
@@ -212,33 +219,6 @@ fn invokelatest(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
     let function = std::mem::replace(&mut **callee, reserved(BASE, "invokelatest", make.span));
     arguments.positional.insert(0, function);
     Some(call)
-}
-
-/// Asks for the method of a call, an index, a field or an assignment to one of the last two.
-fn which(arguments: Vec<Expr>, make: Template) -> Option<Expr> {
-    let [expr] = exactly(arguments)?;
-    let (target, value) = match expr.kind {
-        ExprKind::Assign(target, value) => (target.kind, Some(*value)),
-        kind => (kind, None),
-    };
-    let accessor =
-        |names: [&str; 2]| reserved(BASE, names[usize::from(value.is_some())], make.span);
-    let parts = match target {
-        ExprKind::Call { callee, arguments, .. } if value.is_none() => {
-            [*callee].into_iter().chain(arguments.positional).collect()
-        }
-        ExprKind::Index(array, indices) => {
-            let leading = [accessor(["getindex", "setindex!"]), *array];
-            leading.into_iter().chain(value).chain(indices).collect()
-        }
-        ExprKind::Field(object, name) => {
-            let name = make.node(ExprKind::Literal(Literal::Symbol(name)));
-            let leading = [accessor(["getproperty", "setproperty!"]), *object, name];
-            leading.into_iter().chain(value).collect::<Vec<_>>()
-        }
-        _ => return None,
-    };
-    Some(make.call_base("which_for", parts))
 }
 
 /// `@NamedTuple{a::Int, b}` is `NamedTuple{(:a, :b), Tuple{Int, Any}}`.

@@ -23,6 +23,7 @@ mod frame;
 mod functions;
 mod generators;
 mod imports;
+mod inspecting;
 mod keywords;
 pub(crate) mod macros;
 mod measuring;

@@ -103,7 +103,7 @@ impl Runtime {
             stress.count_collection(self.run_number(), census.len() + (checked + scanned) / 8);
             heap.budget.set(heap.budget.get().min(stress.budget()));
         }
-        heap.surviving.set(spaces.old_bytes);
+        heap.surviving.set(spaces.old_bytes + self.foreign.weight());
         drop(spaces);
         drop(finished);
     }

@@ -6,8 +6,27 @@ mod foreign_front_end;
 #[expect(dead_code, reason = "it has a `main`")]
 #[path = "../../examples/forward_differentiation.rs"]
 mod forward_differentiation;
+#[expect(dead_code, reason = "it has a `main`")]
+#[path = "../../examples/tracing.rs"]
+mod tracing;
 
 use forward_differentiation::{SOURCE, derivatives};
+
+#[test]
+fn a_trace_follows_dynamic_calls_through_the_library() {
+    let expected = "total|  area|    squared|    = 9|  = 27|  area|    squared|    = 9|  = 9|= 36";
+    assert_eq!(tracing::trace(3.0, None).unwrap().join("|"), expected);
+    let expected = "total|  area|    doubled|    = 6|  = 18|  area|    doubled|    = 6|  = 6|= 24";
+    assert_eq!(tracing::trace(3.0, Some("doubled")).unwrap().join("|"), expected);
+}
+
+#[test]
+fn a_script_makes_a_power_modular() {
+    let printed =
+        crate::printed(&[concat!(env!("CARGO_MANIFEST_DIR"), "/examples/edit_ircode.jl")]);
+    let expected = (0..1000).fold(1, |power, _| power * 7 % 1009);
+    assert!(printed.ends_with(&format!("mod 1009 = {expected}\n")), "{printed}");
+}
 
 #[test]
 fn the_lisp_runs_loops_and_tail_calls() {
