@@ -109,6 +109,11 @@ impl Tangents<'_> {
             (Phi, _) => Ok(self.builder.phi(&[])?.into()),
             (AddFloat | SubFloat, &[a, b]) => self.op(op, [self.of(a), self.of(b)]),
             (NegFloat, &[a]) => self.op(op, [self.of(a)]),
+            (AbsFloat, &[a]) => {
+                let (test, negated) =
+                    (self.op(LtFloat, [a, ZERO])?, self.op(NegFloat, [self.of(a)])?);
+                self.op(IfElse, [test, negated, self.of(a)])
+            }
             (IfElse, &[test, a, b]) => self.op(op, [test, self.of(a), self.of(b)]),
             (MulFloat, &[a, b]) => {
                 let terms = [self.op(op, [self.of(a), b])?, self.op(op, [a, self.of(b)])?];

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr};
 
 use crate::code::{IRCode, Operand};
+use crate::constant::Module;
 use crate::types::{Kind, Store, Type};
 
 /// A set of fast-math flags, named as LLVM's are.
@@ -61,10 +62,16 @@ impl IRCode {
         store: &Store,
     ) -> FastMath {
         let is_number = |ty: &Type| ty.primitive().is_some();
+        // `literal_pow` also takes `^` and a `Val`.
+        let is_library_tag = |ty| {
+            let home = store.name_of(ty).map(|name| store.definition(name).module);
+            store.singleton(ty).is_some() && home == Some(Module::BASE)
+        };
         // Variable arguments may have been gathered.
         let holds_numbers = |&operand: &Operand| {
             let ty = self.type_of(operand, store);
             is_number(&ty)
+                || is_library_tag(ty)
                 || matches!(store.kind(ty), Kind::Tuple(elements) if elements.iter().all(is_number))
         };
         let is_handed_on = !flags.is_empty() && parameters[1..].iter().all(holds_numbers);

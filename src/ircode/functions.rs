@@ -2,6 +2,7 @@
 
 use philia_ir::passes::{Level, Pipeline};
 use philia_ir::{Const, Host, IRCode};
+use philia_jit::CFunction;
 
 use crate::embed::context::sealed::Sealed;
 use crate::{Arguments, Engine, Error, ErrorKind, IntoValue, Value};
@@ -56,6 +57,12 @@ impl Engine {
             let value = context.value(value)?;
             Ok(context.runtime.to_constant(&context.root(&value)?))
         })
+    }
+
+    /// Lets the `ccall` opcode call a function of numbers by this name. A name is given only once.
+    pub fn register_c(&mut self, name: &str, function: impl CFunction) -> Result<(), Error> {
+        let taken = || Error::conversion(format!("there is a C function `{name}` already"));
+        self.runtime()?.register_c(name, function).then_some(()).ok_or_else(taken)
     }
 
     /// What gives the types and constants in this engine's IRCode their meaning. Printing and

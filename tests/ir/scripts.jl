@@ -82,6 +82,14 @@ end
     @test string(parse(IRCode, string(ir))) == string(ir)
 end
 
+level = 1
+raise = OpaqueClosure(parse(IRCode, "function raise()\n#1:\n%1 = setglobal!(Main, :level, 2.5)\nreturn %1\nend"))
+for _ in 1:2
+    raise()
+    global level += 1
+end
+@test level === 3.5
+
 @testset "mistakes" begin
     ir = optimized(affine, Int)
     product, total = statements(ir)

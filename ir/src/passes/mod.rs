@@ -190,6 +190,11 @@ fn debug_verify(host: &dyn Host, code: &IRCode, pass: &str) {
     }
 }
 
+/// The names of the built-in passes that follow inference.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PASSES.iter().map(|pass| pass.name)
+}
+
 /// Runs one pass on code whose types it takes on trust, for the tests of that pass. `false` if
 /// there is none of this name.
 #[doc(hidden)]

@@ -47,7 +47,7 @@ impl fmt::Display for PipelineError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             PipelineError::UnknownPass(name) => {
-                let known: Vec<_> = PASSES.iter().map(|pass| pass.name).collect();
+                let known: Vec<_> = super::names().collect();
                 write!(out, "there is no pass {name:?} here; the built-in ones are {INFERENCE}, ")?;
                 out.write_str(&known.join(", "))
             }

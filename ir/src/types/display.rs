@@ -331,7 +331,9 @@ impl<'a> Printer<'a> {
 
     pub fn qualified(&mut self, module: Module, name: Symbol) {
         if !(self.visible)(module, name) {
-            self.module(module);
+            // The library defines it, where Julia has it built in.
+            let is_core = module == Module::BASE && self.store.symbol_text(name) == "OpaqueClosure";
+            self.module(if is_core { Module::CORE } else { module });
             self.put(".");
         }
         self.put(&identifier(self.store.symbol_text(name)));

@@ -70,7 +70,8 @@ impl Verifier<'_> {
         let content = content.filter(|&ty| slot_type(self.store, ty).is_some());
         let content = content.ok_or("a slot has a constant type")?;
         match statement.inputs() {
-            &[_, given] => self.may_be(given, content),
+            // Inference may have found that it always throws.
+            &[_, given] if statement.ty != Type::BOTTOM => self.may_be(given, content),
             _ => Ok(()),
         }
     }

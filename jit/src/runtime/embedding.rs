@@ -138,7 +138,7 @@ impl Runtime {
             let refuse = move |call: &super::Call| {
                 Err(call.error(&format!("the host has not granted access to {permission}")))
             };
-            let denied = self.add_closure(signature.parameters, signature.result, Box::new(refuse));
+            let denied = self.add_native(signature.parameters, signature.result, Box::new(refuse));
             let denied = self.find_native(denied).expect("it was just added");
             self.natives.borrow_mut().insert(name, denied);
         }

@@ -38,13 +38,6 @@ impl Foreign {
 }
 
 impl Runtime {
-    /// A new object of a type that was declared `Flavor::Opaque`.
-    pub(crate) fn host_object(&self, ty: Type, data: Rc<dyn Any>) -> Value {
-        let object = self.allocate(ty, HEADER_SIZE + 8);
-        self.attach(object, data);
-        object
-    }
-
     /// Ties a Rust value to the life of any object that has identity.
     pub(crate) fn attach(&self, object: Value, data: Rc<dyn Any>) {
         self.heap.count(ASSUMED_WEIGHT + size_of_val(&*data));

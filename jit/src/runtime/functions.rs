@@ -146,6 +146,7 @@ impl Runtime {
             code.parameters[0] = self.store.dispatch_type_of(function);
         }
         self.declare_assigned_globals(&code);
+        self.note_unknown_code();
         let method = Method::new(&self.store, &code.parameters.clone(), &[], code, Box::new([]));
         let method = method.expect("it has a parameter for each type");
         self.compiling(|| self.program.define_method(self, method));

@@ -296,6 +296,11 @@ impl Runtime {
 
     /// Gives the name that the `native` opcode knows it by.
     pub fn add_closure(&self, parameters: &[Type], result: Type, closure: Closure) -> Symbol {
+        self.note_unknown_code();
+        self.add_native(parameters, result, closure)
+    }
+
+    pub(super) fn add_native(&self, parameters: &[Type], result: Type, closure: Closure) -> Symbol {
         let (position, parameters) = (self.closures.len(), parameters.to_vec());
         // SAFETY: the runtime keeps the vector and the box for as long as it lives, their contents
         // do not move, and neither reference leaves the runtime.

@@ -133,6 +133,7 @@ impl Runtime {
             if !options.captures.iter().all(|capture| self.owns(capture)) {
                 return Err(self.argument_error("a captured value belongs to another runtime"));
             }
+            self.note_unknown_code();
             let captures: Values = options.captures.iter().map(|it| self.unroot(it)).collect();
             let own = self.root(self.bind_captures(&mut code, &captures)?);
             let (pipeline, overlay) = (options.pipeline.as_ref(), options.overlay.as_ref());

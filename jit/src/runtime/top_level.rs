@@ -16,7 +16,7 @@ use super::globals::{Binding, State};
 use super::value::Value;
 
 /// The functions that can assign a global whose name is no part of their call's text.
-const ASSIGNING_ANY: [&str; 3] = ["include", "include_string", "setglobal!"];
+const ASSIGNING_ANY: [&str; 4] = ["OpaqueClosure", "include", "include_string", "setglobal!"];
 
 /// The globals that the program's functions may assign, in whatever module.
 #[derive(Default)]
@@ -26,6 +26,11 @@ pub struct Assignments {
 }
 
 impl Runtime {
+    /// Notes that there is code which may assign any global: a host's function, or a user's IRCode.
+    pub(super) fn note_unknown_code(&self) {
+        self.assignments.to_any_name.set(true);
+    }
+
     /// Notes what a function, and those that it defines, may assign.
     pub(crate) fn note_assignments(&self, code: &IRCode) {
         for statement in code.placed() {
@@ -93,8 +98,7 @@ impl Runtime {
     /// The variables of `code` that have a value, and that only it can assign.
     fn private_globals(&self, code: &IRCode) -> Vec<(&Binding, Value)> {
         code.placed().for_each(|statement| self.note_indirect_assignment(code, statement));
-        // A host's function can do anything.
-        if self.assignments.to_any_name.get() || !self.closures.is_empty() {
+        if self.assignments.to_any_name.get() {
             return Vec::new();
         }
         let (assigned, mut seen) = (self.assignments.names.borrow(), HashSet::new());

@@ -63,6 +63,7 @@ impl Runtime {
 /// `(code, OpaqueClosure, captures, is variadic, optimise)`
 fn from_ir(call: &Call) -> Result<Reply, Thrown> {
     let (runtime, mut code) = (call.runtime, held(call)?.borrow().clone());
+    runtime.note_unknown_code();
     let own =
         runtime.bind_captures(&mut code, &runtime.elements("OpaqueClosure", call.value(2))?)?;
     let (pipeline, weight) =
