@@ -28,3 +28,8 @@ pub use philia_ir::{
     Family, FastMath, Graph, Host, IRCode, Location, Loop, Loops, Module, Op, Operand, Signature,
     Statement, Store, Symbol, Terminator, Type, Use, Uses, Value, Variable, VerifyError, atomic,
 };
+pub use philia_jit::CFunction;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/editing.md")]
+struct EditingPage;

@@ -47,19 +47,38 @@ fn every_file_does_what_it_says() {
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
+#[test]
+fn every_opcode_and_every_pass_has_a_file() {
+    let text: String = paths().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let is_used =
+        |op: &&Op| ["(", " "].iter().any(|it| text.contains(&format!("= {}{it}", op.name())));
+    let unused: Vec<_> = Op::ALL.iter().filter(|op| !is_used(op)).collect();
+    assert!(unused.is_empty(), "{unused:?}");
+    let tested: Vec<_> = directives(&text, "passes").flat_map(|names| names.split(' ')).collect();
+    assert!(passes::names().all(|name| tested.contains(&name)), "only {tested:?}");
+}
+
+extern "C" fn scale(x: f64, factor: i32) -> f64 {
+    x * f64::from(factor)
+}
+
 fn check(path: &Path) -> Outcome {
-    let text = fs::read_to_string(path).unwrap();
-    if ["run", "passes", "refused"].iter().all(|name| directives(&text, name).next().is_none()) {
+    check_text(path, &fs::read_to_string(path).unwrap())
+}
+
+pub fn check_text(path: &Path, text: &str) -> Outcome {
+    if ["run", "passes", "refused"].iter().all(|name| directives(text, name).next().is_none()) {
         return Err("it expects nothing".into());
     }
     for level in [None, Some(Level::O0), Some(Level::O2)] {
         let builder = Engine::builder().output(std::io::sink());
         let mut engine =
             if let Some(it) = level { builder.optimize(it) } else { builder.interpret() }.build();
-        let setup = directives(&text, "setup").collect::<Vec<_>>().join("\n");
+        engine.register_c("scale", scale as extern "C" fn(f64, i32) -> f64).unwrap();
+        let setup = directives(text, "setup").collect::<Vec<_>>().join("\n");
         engine.run(&setup).map_err(|error| error.to_string())?;
         let mode = level.map_or("the interpreter".into(), |level| format!("{level:?}"));
-        check_on(engine.runtime().unwrap(), path, &text, level)
+        check_on(engine.runtime().unwrap(), path, text, level)
             .map_err(|it| format!("on {mode}: {it}"))?;
     }
     Ok(())

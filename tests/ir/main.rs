@@ -1,5 +1,6 @@
 //! IRCode as a product: its text, its closures, its pipelines and the views of each phase.
 
+mod docs;
 mod examples;
 mod fast_math;
 mod files;
