@@ -94,21 +94,23 @@ pub struct Dominators {
 impl Dominators {
     /// The dominators of a graph's reachable blocks.
     pub fn new(graph: &Graph) -> Dominators {
-        let parents = immediate_dominators(graph);
+        let parents = immediate_dominators(graph.order.len(), |at| {
+            graph.predecessors(graph.order[at]).iter().map(|it| graph.position_of(*it) as usize)
+        });
         let mut sizes = vec![1u32; parents.len()];
         for at in (1..parents.len()).rev() {
-            sizes[parents[at] as usize] += sizes[at];
+            sizes[parents[at]] += sizes[at];
         }
         let mut intervals = vec![(UNREACHED, 0); graph.position.len()];
         let mut next_child = vec![1u32; parents.len()];
         let mut above = vec![None; intervals.len()];
         intervals[0] = (0, sizes[0]);
         for at in 1..parents.len() {
-            let start = next_child[parents[at] as usize];
-            next_child[parents[at] as usize] += sizes[at];
+            let start = next_child[parents[at]];
+            next_child[parents[at]] += sizes[at];
             next_child[at] = start + 1;
             intervals[graph.order[at].index()] = (start, start + sizes[at]);
-            above[graph.order[at].index()] = Some(graph.order[parents[at] as usize]);
+            above[graph.order[at].index()] = Some(graph.order[parents[at]]);
         }
         Dominators { intervals, parents: above }
     }
@@ -154,25 +156,31 @@ impl Dominators {
     }
 }
 
-/// By positions in the graph's order.
-fn immediate_dominators(graph: &Graph) -> Vec<u32> {
-    let mut parents = vec![UNREACHED; graph.order.len()];
+/// For blocks that are numbered so that each comes after one of its predecessors, and after all
+/// its dominators.
+pub fn immediate_dominators<Sources: Iterator<Item = usize>>(
+    count: usize,
+    predecessors: impl Fn(usize) -> Sources,
+) -> Vec<usize> {
+    let mut parents = vec![usize::MAX; count];
     parents[0] = 0;
+    // A search marks what it has found to lie under its result, so a wide join climbs no way twice.
+    let (mut marks, mut search) = (vec![0usize; count], 0);
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for (at, &block) in graph.order.iter().enumerate().skip(1) {
-            let common = (graph.predecessors(block).iter().rev())
-                .map(|source| graph.position[source.index()])
-                .filter(|&source| parents[source as usize] != UNREACHED)
-                .reduce(|mut a, mut b| {
-                    while a != b {
-                        let later = if a > b { &mut a } else { &mut b };
-                        *later = parents[*later as usize];
-                    }
-                    a
-                })
-                .expect("a reachable block has an earlier predecessor");
-            changed |= std::mem::replace(&mut parents[at], common) != common;
+        for block in 1..count {
+            search += 1;
+            let known = predecessors(block).filter(|&source| parents[source] != usize::MAX);
+            let common = known.reduce(|mut common, mut other| {
+                while common != other && marks[other] != search {
+                    let later = if common > other { &mut common } else { &mut other };
+                    marks[*later] = search;
+                    *later = parents[*later];
+                }
+                common
+            });
+            let common = common.expect("a block comes after one of its predecessors");
+            changed |= std::mem::replace(&mut parents[block], common) != common;
         }
     }
     parents

@@ -19,6 +19,7 @@ mod graph;
 mod host;
 pub mod infer;
 mod invocation;
+mod joins;
 mod loops;
 mod opcode;
 pub mod passes;
@@ -37,9 +38,13 @@ pub use code::{
 pub use constant::{Aggregate, Const, Handle, Instance, Module, Symbol, Text};
 pub use editing::{Builder, CallingConvention, EditError, Effects, Signature, Use, Uses, Variable};
 pub use fast_math::FastMath;
+#[doc(hidden)]
+pub use graph::immediate_dominators;
 pub use graph::{Dominators, Graph};
 pub use host::{Global, Host, NativeSignature};
 pub use invocation::Invocation;
+#[doc(hidden)]
+pub use joins::MAX_JOINED;
 pub use loops::{Loop, Loops};
 pub use opcode::{Effect, Family, Op};
 pub use types::{Store, Type};

@@ -1,6 +1,7 @@
 //! The binary, as a user meets it.
 
 mod inspecting;
+mod limits;
 mod profiling;
 mod repl;
 mod reports;

@@ -273,6 +273,9 @@ impl Inference<'_> {
         if method.is_transparent {
             return self.read_through(found, arguments, &[], types).0;
         }
+        if method.is_oversized() {
+            return Case { types, target: Target::Dynamic, result: Fact::ANY };
+        }
         let (statics, can_run) = self.statics(found, &types);
         let is_small = self.outline(method).calls <= MAX_CALLS_FOR_CONSTANTS
             || method.code.inlining == Inlining::Always;

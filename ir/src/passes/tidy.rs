@@ -3,6 +3,7 @@
 use crate::code::{Block, IRCode, Operand, Terminator};
 use crate::edit::Replacements;
 use crate::graph::Graph;
+use crate::joins::MAX_JOINED;
 use crate::opcode::Op;
 
 pub(super) fn run(code: &mut IRCode) -> bool {
@@ -63,6 +64,7 @@ fn bypass_relays(code: &mut IRCode) -> bool {
         };
         if graph.is_loop_header(relay)
             || graph.is_loop_header(target)
+            || sources[relay.index()].len() + sources[target.index()].len() > MAX_JOINED
             || !code[relay].statements.iter().all(is_relayed)
             || !sources[relay.index()].iter().all(can_redirect)
         {

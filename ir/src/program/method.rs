@@ -12,6 +12,12 @@ use crate::types::{Kind, Signature, Store, Type, TypeName};
 /// The longest body that inference reads through at every call.
 const MAX_TRANSPARENT_STATEMENTS: usize = 8;
 
+/// The longest body that is compiled. Each statement takes the compiler a few kilobytes.
+pub const MAX_COMPILED_STATEMENTS: usize = 200_000;
+
+/// The most parameters of a compiled method, the function itself among them.
+pub const MAX_COMPILED_PARAMETERS: usize = 256;
+
 pub struct Method {
     /// Its first type is the callee's.
     pub signature: Signature,
@@ -34,10 +40,11 @@ impl Method {
         store: &Store,
         types: &[Type],
         variables: &[Type],
-        code: IRCode,
+        mut code: IRCode,
         captures: Box<[Const]>,
     ) -> Option<Method> {
         let last = *types.last().filter(|_| types.len() == code.parameters.len())?;
+        code.narrow_joins();
         Some(Method {
             signature: store.signature(types, variables),
             is_variadic: matches!(store.kind(store.unwrap(last)), Kind::Vararg { .. }),
@@ -50,8 +57,15 @@ impl Method {
         })
     }
 
+    /// Whether it is past the compiler's limits, so that its calls are dynamic and interpreted.
+    pub fn is_oversized(&self) -> bool {
+        self.code.statements.len() > MAX_COMPILED_STATEMENTS
+            || self.code.parameters.len() > MAX_COMPILED_PARAMETERS
+    }
+
     /// The same method with another body.
-    pub(super) fn with_code(&self, code: IRCode) -> Method {
+    pub(super) fn with_code(&self, mut code: IRCode) -> Method {
+        code.narrow_joins();
         Method {
             signature: self.signature.clone(),
             captures: self.captures.clone(),
@@ -77,7 +91,10 @@ impl Method {
     }
 
     pub(super) fn has_signature(&self, store: &Store, signature: Type) -> bool {
-        store.is_subtype(signature, self.signature.ty)
+        // This spares most methods of a large table the full test, and the memory of its answer.
+        let mut pairs = store.parameters(signature).iter().zip(store.parameters(self.signature.ty));
+        !pairs.any(|(&a, &b)| a != b && store.is_concrete(a) && store.is_concrete(b))
+            && store.is_subtype(signature, self.signature.ty)
             && store.is_subtype(self.signature.ty, signature)
     }
 }

@@ -21,7 +21,7 @@ pub use changes::Changes;
 pub use instance::InstanceData;
 pub(crate) use instance::InstanceKey;
 pub use lookup::{Lookup, MethodMatch, has_method, lookup};
-pub use method::{Method, owner_of};
+pub use method::{MAX_COMPILED_PARAMETERS, MAX_COMPILED_STATEMENTS, Method, owner_of};
 pub use overlay::Overlay;
 
 use crate::constant::{Instance, Module, Symbol};
@@ -121,8 +121,8 @@ impl Program {
         let ending = self.start_world();
         method.worlds = Worlds::from(ending + 1);
         let signature = method.signature.ty;
-        for old in self.methods_of(method.owner) {
-            if old.has_signature(store, signature) {
+        for old in self.tables.borrow().get(&method.owner).into_iter().flat_map(|it| &it.methods) {
+            if old.worlds.is_open() && old.has_signature(store, signature) {
                 old.worlds.last.set(ending);
                 self.count_garbage(1);
             }

@@ -8,7 +8,7 @@ use super::ir::Site;
 use super::mapping::Mapping;
 
 /// A frame must fit a script's stack several times over.
-pub const MAX_FRAME_SIZE: usize = 1 << 20;
+pub const MAX_FRAME_SIZE: usize = 1 << 22;
 
 /// The register allocator needs some hundred bytes for each virtual register.
 pub const MAX_REGISTERS: usize = 1 << 22;
@@ -53,7 +53,7 @@ impl fmt::Display for CompileError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             CompileError::OutOfCodeMemory => "there is no memory left for compiled code",
-            CompileError::FrameTooLarge => "the function needs a stack frame of over 1 MB",
+            CompileError::FrameTooLarge => "the function needs a stack frame of over 4 MiB",
             CompileError::TooManyRegisters => {
                 "the function or one of its calls has too many values"
             }

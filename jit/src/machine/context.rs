@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 pub const SIZE_CLASSES: usize = 32;
 
 /// How many words of arguments or of results may overflow the registers.
-pub const OVERFLOW_WORDS: usize = 256;
+pub const OVERFLOW_WORDS: usize = philia_ir::program::MAX_COMPILED_PARAMETERS;
 
 /// The byte of an object's header that is not zero while stores into it must be reported.
 pub const WATCHED_OFFSET: i32 = 4;

@@ -51,27 +51,9 @@ fn count_predecessors(function: &Function) -> Vec<u32> {
     counts
 }
 
-/// The immediate dominator of each block of a sorted function, by Cooper, Harvey and Kennedy, "A Simple, Fast
-/// Dominance Algorithm" (2001).
+/// The immediate dominator of each block of a sorted function.
 pub fn dominators(count: usize, predecessors: &Predecessors) -> Vec<usize> {
-    let mut dominators = vec![usize::MAX; count];
-    dominators[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for block in 1..count {
-            let sources = predecessors[block].iter().map(|from| from.index());
-            let common =
-                sources.filter(|&from| dominators[from] != usize::MAX).reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (a.min(b), dominators[a.max(b)]);
-                    }
-                    a
-                });
-            let common = common.expect("a block comes after one of its predecessors");
-            changed |= std::mem::replace(&mut dominators[block], common) != common;
-        }
-    }
-    dominators
+    philia_ir::immediate_dominators(count, |it| predecessors[it].iter().map(|from| from.index()))
 }
 
 /// Drops what is dead, and the blocks that only pass control on.
@@ -114,8 +96,13 @@ fn drop_unreachable(function: &mut Function) {
 fn bypass_empty_blocks(function: &mut Function) {
     let mut passable = vec![false; function.blocks.len()];
     let mut owners = vec![None; function.register_count];
+    let predecessors = count_predecessors(function);
     for (index, block) in function.blocks.iter().enumerate().skip(1) {
-        let leaves = matches!(block.terminator, Terminator::Jump { .. } | Terminator::Return(_));
+        let leaves = match block.terminator {
+            // The register allocator is quadratic in the edges of one join.
+            Terminator::Jump { .. } => (predecessors[index] as usize) < philia_ir::MAX_JOINED,
+            ref other => matches!(other, Terminator::Return(_)),
+        };
         passable[index] =
             leaves && block.insts.iter().all(|inst| matches!(inst, Inst::Position { .. }));
         for parameter in &block.parameters {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use regalloc2::{
-    Algorithm, Block, Ctx, Inst, InstRange, Operand, Output, PRegSet, RegAllocError, RegClass,
-    RegallocOptions, VReg,
+    Algorithm, Block, Ctx, Inst, InstRange, Operand, OperandKind, Output, PRegSet, RegAllocError,
+    RegClass, RegallocOptions, VReg,
 };
 use smallvec::SmallVec;
 
@@ -124,11 +124,13 @@ impl<T: Target> Selected<T> {
         effort: Effort,
         buffers: &'a mut Ctx,
     ) -> Result<&'a Output, CompileError> {
-        let algorithm = match effort {
-            Effort::Quick => Algorithm::Fastalloc,
-            Effort::Full => Algorithm::Ion,
+        // Fastalloc is quadratic where many values are used far down the order, as in cold blocks.
+        let is_thorough = match self.blocks.len() * self.register_count {
+            ..=MAX_LIVE_BLOCKS => effort == Effort::Full,
+            _ => !self.is_crowded(),
         };
-        let validate_ssa = cfg!(debug_assertions);
+        let algorithm = if is_thorough { Algorithm::Ion } else { Algorithm::Fastalloc };
+        let validate_ssa = cfg!(debug_assertions) && self.register_count <= MAX_CHECKED_REGISTERS;
         let options = RegallocOptions { verbose_log: false, validate_ssa, algorithm };
         let output = match regalloc2::run_with_ctx(self, target.registers(), &options, buffers) {
             Ok(output) => output,
@@ -137,17 +139,56 @@ impl<T: Target> Selected<T> {
             }
             Err(error) => panic!("malformed machine IR: {error}"),
         };
-        if cfg!(debug_assertions) && self.blocks.len() * self.register_count <= MAX_CHECKED_STATE {
+        if validate_ssa && self.blocks.len() * self.register_count <= MAX_CHECKED_STATE {
             let mut checker = regalloc2::checker::Checker::new(self, target.registers());
             checker.prepare(output);
             checker.run().expect("the allocation keeps every value");
         }
         Ok(output)
     }
+
+    /// Whether too many values live through too many blocks.
+    fn is_crowded(&self) -> bool {
+        let (mut homes, mut uses) = (vec![0; self.register_count], Vec::new());
+        for (index, block) in self.blocks.iter().enumerate() {
+            let [start, end] =
+                [block.steps.start, block.steps.end].map(|it| self.operand_starts[it] as usize);
+            block.parameters.iter().for_each(|parameter| homes[parameter.vreg()] = index);
+            uses.extend(block.arguments.iter().map(|argument| (argument.vreg(), index)));
+            for operand in &self.operands[start..end] {
+                match operand.kind() {
+                    _ if operand.as_fixed_nonallocatable().is_some() => {}
+                    OperandKind::Def => homes[operand.vreg().vreg()] = index,
+                    OperandKind::Use => uses.push((operand.vreg().vreg(), index)),
+                }
+            }
+        }
+        uses.sort_unstable();
+        // One value after another is followed from its uses up to its definition.
+        let (mut latest, mut count) = (vec![usize::MAX; self.blocks.len()], 0);
+        while count <= MAX_LIVE_BLOCKS
+            && let Some((register, block)) = uses.pop()
+        {
+            if block != homes[register]
+                && std::mem::replace(&mut latest[block], register) != register
+            {
+                uses.extend(
+                    self.blocks[block].predecessors.iter().map(|it| (register, it.index())),
+                );
+                count += 1;
+            }
+        }
+        count > MAX_LIVE_BLOCKS
+    }
 }
+
+/// Ion works and keeps a record for each value in each block that it lives through. With more of
+/// those than this, the allocator of one pass takes over.
+const MAX_LIVE_BLOCKS: usize = 1 << 22;
 
 /// The checker keeps the values of all places for each block, which is too much for huge functions.
 const MAX_CHECKED_STATE: usize = 1 << 20;
+const MAX_CHECKED_REGISTERS: usize = 1 << 12;
 
 impl<T: Target> regalloc2::Function for Selected<T> {
     fn num_insts(&self) -> usize {

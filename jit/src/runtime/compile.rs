@@ -11,7 +11,7 @@ use philia_ir::{
 };
 
 use super::entries::Fallback;
-use super::errors::{Cause, Place, Thrown, frames_at};
+use super::errors::{Place, Thrown, frames_at};
 use super::{Execution, Runtime};
 use crate::machine::{Capabilities, Code, Effort};
 use crate::select::{Convention, select};
@@ -21,6 +21,8 @@ pub(super) enum Owner {
     Instance(Instance),
     /// An adapter is no frame of the program.
     Adapter(Instance),
+    /// Nor is what hands a call to the interpreter.
+    Relay,
     /// An opaque closure, with its name and its inlined calls.
     Closure(Symbol, Vec<InlinedCall>),
 }
@@ -41,6 +43,8 @@ pub struct CodeTable {
     entries: RefCell<HashMap<Instance, usize>>,
     /// The adapters for hosts, by instance, argument types and result type.
     word_adapters: RefCell<HashMap<(Instance, Type, Type), usize>>,
+    /// By the number of arguments.
+    relays: RefCell<HashMap<usize, usize>>,
 }
 
 impl CodeTable {
@@ -74,7 +78,7 @@ impl CodeTable {
         let location = compiled.locations[site.site.0 as usize];
         match &compiled.owner {
             Owner::Instance(instance) => trace(Place::Compiled(*instance, location)),
-            Owner::Adapter(_) => {}
+            Owner::Adapter(_) | Owner::Relay => {}
             Owner::Closure(name, inlined) => {
                 frames_at(*name, inlined, location).map(Place::Interpreted).for_each(trace);
             }
@@ -144,6 +148,22 @@ impl Runtime {
         Ok(entry)
     }
 
+    /// Code that takes an array of boxed arguments and leaves their call, of a method `like` this
+    /// one, to the runtime.
+    pub(super) fn compile_relay(&self, like: &IRCode, count: usize) -> Result<usize, Thrown> {
+        if let Some(&known) = self.code.relays.borrow().get(&count) {
+            return Ok(known);
+        }
+        let mut code = IRCode::new(like.name, count, like.location);
+        let call =
+            Statement::new(Op::Call, (0..count as u32).map(Operand::Argument), like.location);
+        let call = code.push(philia_ir::Block::ENTRY, Statement { cold: true, ..call });
+        code[philia_ir::Block::ENTRY].terminator = Terminator::Return(call.into());
+        let entry = self.assemble(&code, Owner::Relay, Convention::Boxed, Effort::Quick)?;
+        self.code.relays.borrow_mut().insert(count, entry);
+        Ok(entry)
+    }
+
     /// Compiles all that an instance calls directly, and what that calls.
     pub(super) fn compile_ahead(&self, instance: Instance) -> Result<(), Thrown> {
         let (mut pending, mut seen) = (vec![instance], HashSet::new());
@@ -195,7 +215,7 @@ impl Runtime {
     ) -> Result<usize, Thrown> {
         let too_much = |reason: &dyn std::fmt::Display| {
             let name = self.store.symbol_text(code.name);
-            self.halt(Cause::Internal(format!("`{name}` cannot be compiled: {reason}")))
+            self.refuse(format!("a function as large as `{name}` ({reason})"))
         };
         let mut selected = self
             .phase("selection", || select(self, code, convention, false))

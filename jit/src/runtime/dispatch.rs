@@ -19,6 +19,11 @@ use crate::interpreter::{Exit, interpret};
 /// A call with more arguments gathers its variable ones in Rust, and has no compiled call site.
 pub const MAX_SITE_ARGUMENTS: usize = 32;
 
+/// The types of a long call, and the layout of its tuple, last as long as the runtime and take about
+/// this much for each argument.
+const BYTES_PER_ARGUMENT: usize = 64;
+const MAX_LONG_CALL_BYTES: usize = 1 << 31;
+
 pub const CACHE_LINES: usize = 1024;
 
 /// What compiled code probes. A line is free while `site` is zero.
@@ -44,6 +49,7 @@ struct Target {
 pub struct Dispatcher {
     targets: RefCell<HashMap<Box<[Type]>, Rc<Target>>>,
     cache: OnceCell<Box<[CacheLine]>>,
+    long_call_bytes: Cell<usize>,
 }
 
 impl Dispatcher {
@@ -77,10 +83,14 @@ impl Runtime {
 
     fn call_once(&self, arguments: &[Value]) -> Result<Exit, Thrown> {
         let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
+        if types.len() > MAX_SITE_ARGUMENTS {
+            self.admit_long_call(&types)?;
+        }
         let target = self.target(&types);
         let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
         // A transparent method is an opcode under a function's name.
         let interprets = self.options.execution == Execution::Interpreted
+            || found.method.is_oversized()
             || (found.method.is_transparent && self.observer.borrow().is_none());
         let mut gathered = Values::new();
         if found.method.is_variadic && (interprets || arguments.len() > MAX_SITE_ARGUMENTS) {
@@ -92,6 +102,19 @@ impl Runtime {
             return interpret(self, &found.method.code, arguments, &found.statics);
         }
         self.enter(self.boxed_entry(&target, found, &types)?, arguments).map(Exit::Return)
+    }
+
+    /// Ends a recursion that adds arguments at each level before it has taken all memory.
+    fn admit_long_call(&self, types: &[Type]) -> Result<(), Thrown> {
+        let Dispatcher { targets, long_call_bytes, .. } = &self.dispatcher;
+        if !targets.borrow().contains_key(types) {
+            let total = long_call_bytes.get() + types.len() * BYTES_PER_ARGUMENT;
+            if total > MAX_LONG_CALL_BYTES || !self.heap.allows(total) {
+                return Err(self.out_of_memory());
+            }
+            long_call_bytes.set(total);
+        }
+        Ok(())
     }
 
     /// Runs code that takes boxed arguments of the types that these have.
@@ -113,6 +136,9 @@ impl Runtime {
         let types: Types = arguments.iter().map(|&argument| self.dispatch_type(argument)).collect();
         let target = self.target(&types);
         let found = target.lookup.certain().ok_or_else(|| self.method_error(arguments))?;
+        if found.method.is_oversized() {
+            return self.compiling(|| self.compile_relay(&found.method.code, types.len()));
+        }
         self.boxed_entry(&target, found, &types)
     }
 

@@ -1,7 +1,7 @@
 //! Every opcode on boxed values: the interpreter's meaning of it, and what compiled code falls
 //! back on where it has no types to go by or has an error to raise.
 
-use philia_ir::types::Kind;
+use philia_ir::types::{Kind, MAX_TUPLE_LENGTH, TypeError};
 use philia_ir::{Const, Family, Module, Op, Symbol, Type, arithmetic, infer};
 use smallvec::SmallVec;
 
@@ -131,6 +131,9 @@ impl Runtime {
             return self.elements("apply", group);
         }
         let array = self.array(group)?;
+        if array.length() > MAX_TUPLE_LENGTH {
+            return Err(self.malformed_type(TypeError::TooLarge));
+        }
         (0..array.length()).map(|index| self.assigned(array.load(index))).collect()
     }
 

@@ -56,7 +56,7 @@ pub use loans::{Element, HostCell, Loans};
 pub use native::{Call, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
-use philia_ir::program::{Method, Program};
+use philia_ir::program::{MAX_COMPILED_STATEMENTS, Method, Program};
 use philia_ir::{
     Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol, Type, infer,
 };
@@ -76,7 +76,7 @@ const INTERPRETED_STACK: usize = 256 << 20;
 /// Below that, room for the compiler, since a first call can come just short of an overflow; and
 /// below that, for natives and for one frame of the largest size.
 const COMPILER_STACK: usize = 12 << 20;
-const NATIVE_STACK: usize = 4 << 20;
+const NATIVE_STACK: usize = 8 << 20;
 
 /// The natives that lowering calls for something other than a definition.
 const NOT_DEFINING: [&str; 3] = ["allocation_meters", "apply_type", "meters"];
@@ -255,6 +255,7 @@ impl Runtime {
             };
             if defines
                 || self.options.execution == Execution::Interpreted
+                || code.statements.len() > MAX_COMPILED_STATEMENTS
                 || !(counts_allocations || loops())
             {
                 return self.in_newest_world(|| interpret_top_level(self, &code));

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use hashbrown::HashSet;
 use philia_ir::infer::{field_position, initialized_fields, is_assignable, is_constructible};
 use philia_ir::types::{Kind, MAX_DEPTH, MAX_TUPLE_LENGTH, TypeError};
 use philia_ir::{Const, Type};
@@ -12,6 +13,14 @@ use super::errors::Thrown;
 use super::layout::Form;
 use super::value::{HEADER_SIZE, Value, string};
 use super::{Runtime, Values};
+
+/// `objectid` looks at this many of an immutable value's objects, and `===` compares so many before
+/// it starts to remember them. Shared parts can make their number exponential in the depth.
+const MAX_WALKED: usize = 4096;
+
+/// How many objects of a value that is being shown are compared with those of an enclosing one. In
+/// a cycle the two share their parts.
+pub(super) const MAX_GLANCED: usize = 16;
 
 impl Runtime {
     /// The type by which a value is dispatched: `Type{X}` for a type `X`.
@@ -187,12 +196,30 @@ impl Runtime {
 
     /// `===`
     pub(crate) fn egal(&self, a: Value, b: Value) -> bool {
+        self.egal_within(a, b, usize::MAX)
+    }
+
+    /// `===`, or `false` if that takes more than `most` pairs of objects to tell.
+    pub(crate) fn egal_within(&self, a: Value, b: Value, most: usize) -> bool {
         let mut pending: SmallVec<[_; 4]> = SmallVec::from_slice(&[(a, b)]);
+        let (mut count, mut seen) = (0, None);
         while let Some((a, b)) = pending.pop() {
             if a == b {
                 continue;
             }
-            if a.ty() != b.ty() || self.has_identity(a.ty()) || a.as_string() != b.as_string() {
+            count += 1;
+            // With nothing pending, no other way to this pair is left.
+            if count > MAX_WALKED
+                && !pending.is_empty()
+                && !seen.get_or_insert_with(HashSet::new).insert((a.address(), b.address()))
+            {
+                continue;
+            }
+            if count > most
+                || a.ty() != b.ty()
+                || self.has_identity(a.ty())
+                || a.as_string() != b.as_string()
+            {
                 return false;
             }
             for pair in self.contents(a).zip(self.contents(b)) {
@@ -210,7 +237,8 @@ impl Runtime {
     pub(crate) fn object_id(&self, value: Value) -> u64 {
         let mut hasher = hasher();
         let mut pending: SmallVec<[_; 4]> = SmallVec::from_slice(&[value]);
-        while let Some(object) = pending.pop() {
+        for _ in 0..MAX_WALKED {
+            let Some(object) = pending.pop() else { break };
             hasher.write_usize(object.ty().index());
             // Not by address where that can be helped, so that runs order their tables alike.
             match self.simple_constant(object) {

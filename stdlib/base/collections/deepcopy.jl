@@ -31,8 +31,8 @@ end
 
 function deepcopy_internal(@nospecialize(x), copies::IdDict)
     (isbits(x) || Ops.nfields(x) == 0 && !ismutable(x)) && return x
-    haskey(copies, x) && return copies[x]
     ismutable(x) || return Ops.splatnew(typeof(x), Tuple(copied_fields(x, copies)))
+    haskey(copies, x) && return copies[x]
     # The copy must exist before its fields, which may lead back to it. It starts with the old
     # ones, but for those that are constant and cannot be set later.
     fields = Any[]

@@ -17,7 +17,12 @@ enum_successor() = 0
 enum_successor(previous::Enum) = checked_add(Integer(previous), one(Integer(previous)))
 
 function check_enum_values(@nospecialize(members::Tuple))
-    for i in 2:nfields(members), j in 1:i-1
+    rising = 1
+    while rising < nfields(members) &&
+          isless(getfield(members, rising), getfield(members, rising + 1))
+        rising += 1
+    end
+    for i in rising+1:nfields(members), j in 1:i-1
         getfield(members, i) === getfield(members, j) &&
             throw(ArgumentError("values for Enum $(nameof(typeof(members[1]))) are not unique"))
     end

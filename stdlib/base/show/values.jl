@@ -26,21 +26,41 @@ end
 # Each level is compared with all that enclose it, so a deeper value would take many seconds.
 const DEEPEST_SHOWN = 10_000
 
+# A cycle through more levels than this is noticed only at a mutable object.
+const NEAREST_SHOWN = 64
+
 # Prints a reference instead, and gives true, if `x` encloses the value that is being shown.
 function show_circular(@nospecialize(io::IO), @nospecialize(x))
-    property = properties(io)
+    depth = enclosing_depth(properties(io), x)
+    depth > 0 && print(io, "#= circular reference @-", depth, " =#")
+    return depth > 0
+end
+
+# How many levels above it a value is already being shown, or 0.
+function enclosing_depth(property, @nospecialize(x))
     depth = 0
     while property !== nothing
         if property.key === :SHOWN_SET
-            (depth += 1) > DEEPEST_SHOWN && throw(StackOverflowError())
-            if property.value === x
-                print(io, "#= circular reference @-", depth, " =#")
-                return true
-            end
+            depth == NEAREST_SHOWN && return invokelatest(distant_depth, property, x)::Int
+            depth += 1
+            Native.is_plainly_egal(property.value, x) && return depth
         end
         property = property.next
     end
-    return false
+    return 0
+end
+
+# Compiled for each type, and only for deep values, so that `===` compares addresses in line.
+function distant_depth(property, x)
+    depth = NEAREST_SHOWN
+    while property !== nothing
+        if property.key === :SHOWN_SET
+            (depth += 1) > DEEPEST_SHOWN && throw(StackOverflowError())
+            ismutable(x) && property.value === x && return depth
+        end
+        property = property.next
+    end
+    return 0
 end
 
 function show_default(@nospecialize(io::IO), @nospecialize(x))

@@ -44,15 +44,16 @@ impl Induction {
             Terminator::Jump { arguments, .. } => arguments[position],
             _ => unreachable!("only a jump leads to a block with parameters"),
         };
+        let increments: HashMap<_, _> = insts()
+            .filter_map(|inst| match *inst {
+                Inst::Binary { op: Add, width: Width::W64, to, a, b: Source::Imm(step) } => {
+                    Some(((a, to), step))
+                }
+                _ => None,
+            })
+            .collect();
         for (position, &parameter) in function.blocks[header].parameters.iter().enumerate() {
-            let step = |next: VReg| {
-                insts().find_map(|inst| match *inst {
-                    Inst::Binary { op: Add, width: Width::W64, to, a, b: Source::Imm(step) } => {
-                        (to == next && a == parameter).then_some(step)
-                    }
-                    _ => None,
-                })
-            };
+            let step = |next: VReg| increments.get(&(parameter, next)).copied();
             let mut steps = flow.latches(header).map(|latch| step(argument(latch, position)));
             let first = steps.next().flatten().filter(|&first| steps.all(|it| it == Some(first)));
             let origin = Origin::Counter(argument(flow.preheader(header), position));

@@ -254,7 +254,7 @@ fn limits_are_errors() {
     assert_eq!(error(reverser(&vec![Int; most + 1])), Some(CompileError::TooManyRegisters));
     let function = Function { register_count: usize::MAX, ..thrower() };
     assert_eq!(error(function), Some(CompileError::TooManyRegisters));
-    let function = Function { scratch_size: (1 << 20) + 1, ..thrower() };
+    let function = Function { scratch_size: (1 << 22) + 1, ..thrower() };
     assert_eq!(error(function), Some(CompileError::FrameTooLarge));
     while machine.memory.allocate(1 << 20).or_else(|| machine.memory.allocate(1)).is_some() {}
     assert_eq!(error(thrower()), Some(CompileError::OutOfCodeMemory));

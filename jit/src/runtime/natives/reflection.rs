@@ -6,6 +6,7 @@ use philia_ir::{Const, Op, Type};
 
 use crate::runtime::globals::State;
 use crate::runtime::layout::Form;
+use crate::runtime::objects::MAX_GLANCED;
 use crate::runtime::{Call, Native, Reply, Runtime, Thrown, Values};
 
 const TYPE: &[Type] = &[Type::TYPE];
@@ -26,6 +27,9 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::reading("object_id", &[Type::ANY], Type::UINT64, |call| {
         Ok(call.runtime.object_id(call.value(0)).into())
+    }),
+    Native::reading("is_plainly_egal", &[Type::ANY, Type::ANY], Type::BOOL, |call| {
+        Ok(call.runtime.egal_within(call.value(0), call.value(1), MAX_GLANCED).into())
     }),
     Native::reading("type_name", TYPE, Type::SYMBOL, |call| {
         give(call, Const::Symbol(definition(call)?.name))
