@@ -32,6 +32,18 @@ fn unstable_types_are_coloured_only_where_colour_is_wanted() {
 }
 
 #[test]
+fn a_graph_has_each_edge_and_keeps_text_as_text() {
+    let program = r#"f(x) = x ? "\"];&lt;\\l" : 1; @code_native stage=:dot f(true)"#;
+    let graph = printed(&["-e", program]);
+    assert!(graph.starts_with("digraph \"f\" {") && graph.ends_with("}\n"), "{graph}");
+    assert!(
+        graph.contains("[label = \"true\"]") && graph.contains("[label = \"false\"]"),
+        "{graph}"
+    );
+    assert!(graph.contains(r#"\"\\\"];&amp;lt;\\\\l\""#), "{graph}");
+}
+
+#[test]
 fn what_emit_prints_runs_as_a_file() {
     let program = "
         steps(n) = (k = 0; while n != 1; n = iseven(n) ? n ÷ 2 : 3n + 1; k += 1; end; k)

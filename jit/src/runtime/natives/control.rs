@@ -15,7 +15,10 @@ pub const NATIVES: &[Native] = &[
     Native::new("has_method", &[Type::TYPE], Type::BOOL, has_method),
     Native::new("no_method", &[Type::ANY], Type::BOTTOM, |call| {
         let arguments = call.runtime.elements("no_method", call.value(0))?;
-        Err(call.runtime.method_error(&arguments))
+        match arguments.is_empty() {
+            true => Err(call.argument_error("a call has a callee")),
+            false => Err(call.runtime.method_error(&arguments)),
+        }
     }),
     Native::new("collect_garbage", &[], Type::NOTHING, |call| {
         call.runtime.collect(true);
