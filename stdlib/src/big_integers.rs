@@ -14,35 +14,41 @@ const INT: Type = Type::INT64;
 /// The most bits that a shift or a power may make. The library checks this first.
 const BIT_LIMIT: u64 = 1 << 32;
 
+/// An operation takes a few times the size of its numbers, outside the heap. From this size on it
+/// first asks whether there is room.
+const LARGE_BYTES: u64 = 1 << 20;
+const COPIES: u64 = 4;
+
 pub(crate) const NATIVES: &[Native] = &[
     Native::new("big_from_int", &[INT], BIG, |call| Ok(call.int(0).to_le_bytes().to_vec().into())),
     Native::new("big_small", &[BIG], INT, |call| Ok(small_or_sign(call.string(0)).into())),
     Native::new("big_low_bits", &[BIG], INT, |call| Ok(low_bits(call.string(0)).into())),
     Native::new("big_compare", &[BIG, BIG], INT, |call| {
-        Ok((big(call, 0).cmp(&big(call, 1)) as i64).into())
+        Ok((big(call, 0)?.cmp(&big(call, 1)?) as i64).into())
     }),
-    Native::new("big_add", &[BIG, BIG], BIG, |call| reply(big(call, 0) + big(call, 1))),
-    Native::new("big_subtract", &[BIG, BIG], BIG, |call| reply(big(call, 0) - big(call, 1))),
-    Native::new("big_multiply", &[BIG, BIG], BIG, |call| reply(big(call, 0) * big(call, 1))),
-    Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(big(call, 0) / divisor(call)?)),
-    Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(big(call, 0) % divisor(call)?)),
-    Native::new("big_and", &[BIG, BIG], BIG, |call| reply(big(call, 0) & big(call, 1))),
-    Native::new("big_or", &[BIG, BIG], BIG, |call| reply(big(call, 0) | big(call, 1))),
-    Native::new("big_xor", &[BIG, BIG], BIG, |call| reply(big(call, 0) ^ big(call, 1))),
+    Native::new("big_add", &[BIG, BIG], BIG, |call| reply(big(call, 0)? + big(call, 1)?)),
+    Native::new("big_subtract", &[BIG, BIG], BIG, |call| reply(big(call, 0)? - big(call, 1)?)),
+    Native::new("big_multiply", &[BIG, BIG], BIG, |call| reply(big(call, 0)? * big(call, 1)?)),
+    Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(big(call, 0)? / divisor(call)?)),
+    Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(big(call, 0)? % divisor(call)?)),
+    Native::new("big_and", &[BIG, BIG], BIG, |call| reply(big(call, 0)? & big(call, 1)?)),
+    Native::new("big_or", &[BIG, BIG], BIG, |call| reply(big(call, 0)? | big(call, 1)?)),
+    Native::new("big_xor", &[BIG, BIG], BIG, |call| reply(big(call, 0)? ^ big(call, 1)?)),
     Native::new("big_shift", &[BIG, INT], BIG, shift),
     Native::new("big_power", &[BIG, INT], BIG, power),
     Native::new("big_square_root", &[BIG], BIG, |call| {
-        reply(big(call, 0).magnitude().sqrt().into())
+        reply(big(call, 0)?.magnitude().sqrt().into())
     }),
-    Native::new("big_width", &[BIG], INT, |call| Ok((big(call, 0).bits() as i64).into())),
+    Native::new("big_width", &[BIG], INT, |call| Ok((big(call, 0)?.bits() as i64).into())),
     Native::new("big_count_ones", &[BIG], INT, |call| {
-        Ok((big(call, 0).magnitude().count_ones() as i64).into())
+        Ok((big(call, 0)?.magnitude().count_ones() as i64).into())
     }),
     Native::new("big_trailing_zeros", &[BIG], INT, |call| {
-        Ok((big(call, 0).trailing_zeros().unwrap_or(0) as i64).into())
+        Ok((big(call, 0)?.trailing_zeros().unwrap_or(0) as i64).into())
     }),
     Native::new("big_digits", &[BIG, INT], Type::STRING, |call| {
-        Ok(big(call, 0).magnitude().to_radix_be(base(call)?).into())
+        require_room(call, 2 * call.string(0).len() as u64)?;
+        Ok(big(call, 0)?.magnitude().to_radix_be(base(call)?).into())
     }),
     Native::new("big_from_digits", &[Type::STRING, INT], BIG, |call| {
         let number = BigUint::from_radix_be(call.string(0), base(call)?);
@@ -87,8 +93,17 @@ fn low_bits(bytes: &[u8]) -> i64 {
     magnitude.wrapping_mul(small_or_sign(bytes))
 }
 
-fn big(call: &Call, position: usize) -> BigInt {
-    decode(call.string(position))
+fn big(call: &Call, position: usize) -> Result<BigInt, Thrown> {
+    require_room(call, call.string(position).len() as u64)?;
+    Ok(decode(call.string(position)))
+}
+
+fn require_room(call: &Call, bytes: u64) -> Result<(), Thrown> {
+    if bytes < LARGE_BYTES {
+        Ok(())
+    } else {
+        call.runtime().require_room((COPIES * bytes) as usize)
+    }
 }
 
 fn reply(number: BigInt) -> Result<Reply, Thrown> {
@@ -96,7 +111,7 @@ fn reply(number: BigInt) -> Result<Reply, Thrown> {
 }
 
 fn divisor(call: &Call) -> Result<BigInt, Thrown> {
-    let number = big(call, 1);
+    let number = big(call, 1)?;
     if number.sign() == Sign::NoSign {
         return Err(call.argument_error("the divisor is zero"));
     }
@@ -111,20 +126,22 @@ fn base(call: &Call) -> Result<u32, Thrown> {
 }
 
 fn shift(call: &Call) -> Result<Reply, Thrown> {
-    let (number, places) = (big(call, 0), call.int(1).unsigned_abs());
+    let (number, places) = (big(call, 0)?, call.int(1).unsigned_abs());
     if call.int(1) < 0 || number.sign() == Sign::NoSign {
         return reply(number >> places);
     }
     if places > BIT_LIMIT {
         return Err(call.argument_error("the shifted number is too large"));
     }
+    require_room(call, places / 8)?;
     reply(number << places)
 }
 
 fn power(call: &Call) -> Result<Reply, Thrown> {
-    let number = big(call, 0);
+    let number = big(call, 0)?;
     match u32::try_from(call.int(1)) {
         Ok(power) if number.bits().saturating_mul(power.into()) <= BIT_LIMIT => {
+            require_room(call, number.bits() * u64::from(power) / 8)?;
             reply(number.pow(power))
         }
         _ => Err(call.argument_error("the power is too large")),

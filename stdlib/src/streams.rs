@@ -19,14 +19,17 @@ const HANDLE: &[Type] = &[INT];
 pub(crate) const NATIVES: &[Native] = &[
     Native::new("write_text", &[INT, Type::STRING, INT, INT], INT, write_text),
     Native::new("read_text", &[INT, INT], Type::STRING, |call| {
-        reading(call, |input| read_all(input.take(call.bits(1))))
+        read_in_pieces(call, call.bits(1), None)
     }),
     Native::new("read_through", &[INT, Type::UINT8], Type::STRING, |call| {
-        let mut bytes = Vec::new();
-        reading(call, |input| input.read_until(call.bits(1) as u8, &mut bytes).map(|_| bytes))
+        read_in_pieces(call, u64::MAX, Some(call.bits(1) as u8))
     }),
-    Native::new("peek_byte", HANDLE, INT, |call| reading(call, |input| next_byte(input, 0))),
-    Native::new("read_byte", HANDLE, INT, |call| reading(call, |input| next_byte(input, 1))),
+    Native::new("peek_byte", HANDLE, INT, |call| {
+        reading(call, |input| next_byte(input, 0)).map(Reply::from)
+    }),
+    Native::new("read_byte", HANDLE, INT, |call| {
+        reading(call, |input| next_byte(input, 1)).map(Reply::from)
+    }),
     Native::new("open_file", &[Type::STRING, BOOL, BOOL, BOOL, BOOL, BOOL], INT, open_file),
     Native::new("flush_stream", HANDLE, INT, |call| {
         let flushed = call.state::<Streams>().flush(call.int(0));
@@ -223,13 +226,13 @@ fn finish_writing(call: &Call, result: io::Result<i64>) -> Result<Reply, Thrown>
 }
 
 /// Applies `read` to the stream, which is empty if it is closed or not readable.
-fn reading<R: Into<Reply>>(
+fn reading<R>(
     call: &Call,
     read: impl FnOnce(&mut dyn BufRead) -> io::Result<R>,
-) -> Result<Reply, Thrown> {
+) -> Result<R, Thrown> {
     let result = (call.state::<Streams>().reader(call.int(0)))
         .and_then(|input| read(input.unwrap_or(&mut io::empty())));
-    result.map(R::into).map_err(|error| match error.kind() {
+    result.map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => call.exit(0),
         _ => call
             .runtime()
@@ -239,9 +242,23 @@ fn reading<R: Into<Reply>>(
     })
 }
 
-fn read_all(mut input: impl Read) -> io::Result<Vec<u8>> {
+/// Reads up to `most` bytes, or through `last`. A stream may be endless, so the limits of the run
+/// are checked each time the text has doubled.
+fn read_in_pieces(call: &Call, most: u64, last: Option<u8>) -> Result<Reply, Thrown> {
     let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map(|_| bytes)
+    loop {
+        let wanted = (bytes.len().max(BUFFER_BYTES) as u64).min(most - bytes.len() as u64);
+        let count = reading(call, |input| match last {
+            Some(last) => input.take(wanted).read_until(last, &mut bytes),
+            None => input.take(wanted).read_to_end(&mut bytes),
+        })?;
+        let is_whole = bytes.len() as u64 == most || bytes.last().copied() == last;
+        if is_whole || (count as u64) < wanted {
+            return Ok(bytes.into());
+        }
+        call.runtime().require_room(2 * bytes.len())?;
+        bytes.reserve_exact(bytes.len());
+    }
 }
 
 /// The next byte, or -1 at the end. It moves `advance` bytes on.

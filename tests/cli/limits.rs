@@ -70,8 +70,19 @@ fn types_and_calls_that_grow_for_ever_are_stopped() {
         assert_fails(&run(source), 1, "a type nested more than 200 deep");
     }
     assert_fails(&run("+(zeros(2^21)...)"), 1, "a tuple of more than 1048576 elements");
-    let growing = philia(&["--max-memory", "4M", "-e", "f(x...) = f(x..., 1); f()"]);
-    assert_fails(&growing, 1, "memory limit");
+}
+
+#[test]
+fn memory_outside_the_heap_counts_towards_the_limit() {
+    for source in [
+        "f(x...) = f(x..., 1); f()",
+        "for i in 1:10^6; Symbol('a'^1000, i); end",
+        "readline(\"/dev/zero\")",
+        "read(\"/dev/zero\")",
+        "big(3)^(10^9)",
+    ] {
+        assert_fails(&philia(&["--max-memory", "4M", "-e", source]), 1, "memory limit");
+    }
 }
 
 #[test]

@@ -16,6 +16,10 @@ use super::{Execution, Runtime};
 use crate::machine::{Capabilities, Code, Effort};
 use crate::select::{Convention, select};
 
+/// A recursion can make new types, and so new code, at each level. The system is asked whether it
+/// has memory left after this many instances.
+const INSTANCES_PER_PROBE: usize = 256;
+
 /// What code was compiled for.
 pub(super) enum Owner {
     Instance(Instance),
@@ -103,6 +107,9 @@ impl Runtime {
     pub(crate) fn compile(&self, instance: Instance) -> Result<usize, Thrown> {
         if let Some(entry) = self.code.entry(instance) {
             return Ok(entry);
+        }
+        if self.code.entries.borrow().len() % INSTANCES_PER_PROBE == INSTANCES_PER_PROBE - 1 {
+            self.require_room(0)?;
         }
         let code = passes::optimize(self, instance, self.level());
         let effort = if self.level() == Level::O0 { Effort::Quick } else { Effort::Full };

@@ -12,6 +12,9 @@ use super::value::{HEADER_SIZE, Value};
 /// A longer string stays in the heap, behind a handle.
 const MAX_INTERNED_LENGTH: usize = 1024;
 
+/// What the tables take for a symbol, besides two copies of its text.
+const BYTES_PER_SYMBOL: usize = 100;
+
 /// A constant's fields are followed this deep, unless it holds only bits.
 const MAX_AGGREGATE_DEPTH: u32 = 6;
 
@@ -92,7 +95,11 @@ impl Runtime {
             Const::Object(_, handle) => return self.constants.pinned.borrow()[handle.index()],
             Const::Bits(_, bits) => self.box_bits(ty, bits),
             Const::Singleton(_) | Const::Instance(_) => self.box_bits(ty, 0),
-            Const::Symbol(symbol) => self.box_bits(ty, symbol.index() as u64),
+            Const::Symbol(symbol) => {
+                self.heap
+                    .count_lasting(2 * self.store.symbol_text(symbol).len() + BYTES_PER_SYMBOL);
+                self.box_bits(ty, symbol.index() as u64)
+            }
             Const::Type(denoted) => self.box_bits(ty, denoted.index() as u64),
             Const::Module(module) => self.box_bits(ty, module.index() as u64),
             Const::String(text) => self.short_string(self.store.string_bytes(text)),

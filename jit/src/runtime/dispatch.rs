@@ -108,11 +108,13 @@ impl Runtime {
     fn admit_long_call(&self, types: &[Type]) -> Result<(), Thrown> {
         let Dispatcher { targets, long_call_bytes, .. } = &self.dispatcher;
         if !targets.borrow().contains_key(types) {
-            let total = long_call_bytes.get() + types.len() * BYTES_PER_ARGUMENT;
-            if total > MAX_LONG_CALL_BYTES || !self.heap.allows(total) {
+            let bytes = types.len() * BYTES_PER_ARGUMENT;
+            let total = long_call_bytes.get() + bytes;
+            if total > MAX_LONG_CALL_BYTES || !self.heap.allows(bytes) {
                 return Err(self.out_of_memory());
             }
             long_call_bytes.set(total);
+            self.heap.count_lasting(bytes);
         }
         Ok(())
     }

@@ -61,6 +61,14 @@ impl Runtime {
         Ok(())
     }
 
+    /// Fails unless the memory limit and the system allow so many more bytes, or if the run is to
+    /// stop. A native asks before Rust allocates much for it, since that cannot fail.
+    pub fn require_room(&self, bytes: usize) -> Result<(), Thrown> {
+        self.poll()?;
+        let has_room = self.heap.allows(bytes) && system_has(bytes.saturating_add(LEAST_HEADROOM));
+        if has_room { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
     /// Collects all garbage, and gives the bytes that remain.
     pub fn collect_all(&self) -> Result<usize, Failure> {
         self.outcome(|| {
@@ -103,7 +111,7 @@ impl Runtime {
             stress.count_collection(self.run_number(), census.len() + (checked + scanned) / 8);
             heap.budget.set(heap.budget.get().min(stress.budget()));
         }
-        heap.surviving.set(spaces.old_bytes + self.foreign.weight());
+        heap.surviving.set(spaces.old_bytes + heap.lasting.get() + self.foreign.weight());
         drop(spaces);
         drop(finished);
     }

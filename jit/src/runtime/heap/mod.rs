@@ -85,6 +85,8 @@ pub struct Heap {
     limit: usize,
     /// What the last collection left.
     surviving: Cell<usize>,
+    /// What a script has made outside the heap, and that is never freed.
+    lasting: Cell<usize>,
     /// While it is not zero, values that are no roots are in use.
     pauses: Cell<u32>,
 }
@@ -105,6 +107,7 @@ impl Heap {
             meter: Default::default(),
             limit,
             surviving: Cell::new(0),
+            lasting: Cell::new(0),
             pauses: Cell::new(0),
         }
     }
@@ -116,6 +119,12 @@ impl Heap {
 
     pub fn count(&self, bytes: usize) {
         self.allocated.set(self.allocated.get() + bytes);
+    }
+
+    /// Counts memory outside the heap that lasts as long as the runtime.
+    pub fn count_lasting(&self, bytes: usize) {
+        self.lasting.set(self.lasting.get() + bytes);
+        self.count(bytes);
     }
 
     /// Whether an object of this size may be made. Garbage cannot be told apart here, so the heap
