@@ -113,6 +113,16 @@ fn deep_and_cyclic_values_give_a_result_or_an_exception() {
 }
 
 #[test]
+fn every_element_of_a_wide_array_survives_a_collection() {
+    let source = "
+        kept = [(Ref(i), Ref(-2i)) for i in 1:10_000]
+        GC.gc()
+        others = [Ref(0) for _ in 1:50_000]
+        print(sum(pair -> pair[1][] + pair[2][], kept))";
+    assert_prints(run(source), "-50005000");
+}
+
+#[test]
 fn an_impossible_size_raises_an_exception() {
     let source = "
         for make in (zeros, n -> trues(8n), n -> resize!([1], n), n -> 'a'^n, n -> collect(1:n))

@@ -1,5 +1,7 @@
 //! Collection: the stack is scanned conservatively, everything else precisely.
 
+use std::ops::Range;
+
 use philia_ir::Type;
 
 use super::page::{PAGE_SIZE, Page};
@@ -17,6 +19,12 @@ const LEAST_USEFUL_ROOM: usize = PAGE_SIZE / 8;
 const HEADROOM: usize = 96 << 20;
 const LEAST_HEADROOM: usize = 40 << 20;
 
+/// The elements of an array are traced this many at a time, which keeps the work list short.
+const SLICE_LENGTH: usize = 4096;
+
+/// An object of this size could take the headroom, so the system is asked before it is made.
+const HUGE_SIZE: usize = 4 << 20;
+
 fn system_has(bytes: usize) -> bool {
     let mut probe = Vec::<u8>::new();
     let is_granted = probe.try_reserve_exact(bytes).is_ok();
@@ -25,6 +33,14 @@ fn system_has(bytes: usize) -> bool {
 }
 
 impl Heap {
+    /// Whether an object of this size may be made. Garbage cannot be told apart here, so the heap
+    /// may reach twice its limit until the next safepoint.
+    pub fn allows(&self, size: usize) -> bool {
+        size <= self.limit
+            && (self.surviving.get() + self.allocated.get()).saturating_add(size) / 2 <= self.limit
+            && (size < HUGE_SIZE || system_has(size.saturating_add(LEAST_HEADROOM)))
+    }
+
     /// Whether a large heap lacks the room to go on until the next collection.
     fn is_starved(&self) -> bool {
         self.pauses.get() == 0
@@ -65,7 +81,7 @@ impl Runtime {
     /// stop. A native asks before Rust allocates much for it, since that cannot fail.
     pub fn require_room(&self, bytes: usize) -> Result<(), Thrown> {
         self.poll()?;
-        let has_room = self.heap.allows(bytes) && system_has(bytes.saturating_add(LEAST_HEADROOM));
+        let has_room = self.heap.allows(bytes) && system_has(LEAST_HEADROOM);
         if has_room { Ok(()) } else { Err(self.out_of_memory()) }
     }
 
@@ -128,7 +144,8 @@ impl Runtime {
         if is_major {
             spaces.forget_marks();
         }
-        let mut marker = Marker { runtime: self, pending: Vec::new(), marked_bytes: 0 };
+        let mut marker =
+            Marker { runtime: self, pending: Vec::new(), unfinished: Vec::new(), marked_bytes: 0 };
         for object in std::mem::take(&mut spaces.remembered) {
             scanned += marker.trace(object);
         }
@@ -137,9 +154,7 @@ impl Runtime {
             scanned += 8;
             marker.mark(root);
         });
-        while let Some(object) = marker.pending.pop() {
-            marker.trace(object);
-        }
+        marker.finish();
         spaces.old_bytes += marker.marked_bytes;
         scanned
     }
@@ -172,6 +187,8 @@ pub fn is_marked(object: Value) -> bool {
 struct Marker<'a> {
     runtime: &'a Runtime,
     pending: Vec<Value>,
+    /// Buffers, with the first element that is yet to be traced.
+    unfinished: Vec<(Value, usize)>,
     marked_bytes: usize,
 }
 
@@ -198,13 +215,40 @@ impl Marker<'_> {
         assert!(object.ty().index() != POISONED_TYPE as usize, "a freed object is in use");
         // SAFETY: the flag lies in the header.
         unsafe { object.write(WATCHED_OFFSET as u32, 1u8) };
-        for_each_reference(self.runtime, object, |child| self.mark(child))
+        self.trace_from(object, 0)
+    }
+
+    #[inline]
+    fn trace_from(&mut self, object: Value, first: usize) -> usize {
+        let end = first + SLICE_LENGTH;
+        let (scanned, has_more) =
+            for_each_reference(self.runtime, object, first..end, |child| self.mark(child));
+        if has_more {
+            self.unfinished.push((object, end));
+        }
+        scanned
+    }
+
+    fn finish(&mut self) {
+        loop {
+            while let Some(object) = self.pending.pop() {
+                self.trace(object);
+            }
+            let Some((object, first)) = self.unfinished.pop() else { return };
+            self.trace_from(object, first);
+        }
     }
 }
 
-/// Gives the bytes scanned.
+/// Of a buffer it visits only these `elements`. Gives the bytes that a scan of the whole object
+/// reads, and whether later elements hold references.
 #[inline]
-pub fn for_each_reference(runtime: &Runtime, object: Value, mut visit: impl FnMut(Value)) -> usize {
+pub fn for_each_reference(
+    runtime: &Runtime,
+    object: Value,
+    elements: Range<usize>,
+    mut visit: impl FnMut(Value),
+) -> (usize, bool) {
     // SAFETY: the layouts say where the references are, and each is an object or null.
     unsafe {
         let mut visit_slot = |slot: *mut u8| {
@@ -215,17 +259,18 @@ pub fn for_each_reference(runtime: &Runtime, object: Value, mut visit: impl FnMu
         if object.ty() != Type::BUFFER {
             let body = runtime.body(object.ty());
             body.references.iter().for_each(|&offset| visit_slot(object.at(offset)));
-            return body.size as usize;
+            return (body.size as usize, false);
         }
         let element = runtime.stored(Type::from_index(object.read(buffer::ELEMENT_TYPE)));
         let (stride, capacity) = (element.size as usize, object.read::<usize>(buffer::CAPACITY));
         let mut scanned = 0;
         for leaf in element.leaves.iter().filter(|leaf| leaf.is_reference) {
             let first = object.at(buffer::ELEMENTS + leaf.offset);
-            (0..capacity).for_each(|index| visit_slot(first.add(index * stride)));
+            (elements.start..elements.end.min(capacity))
+                .for_each(|index| visit_slot(first.add(index * stride)));
             scanned += 8 * capacity;
         }
-        scanned
+        (scanned, scanned > 0 && elements.end < capacity)
     }
 }
 

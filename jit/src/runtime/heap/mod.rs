@@ -127,13 +127,6 @@ impl Heap {
         self.count(bytes);
     }
 
-    /// Whether an object of this size may be made. Garbage cannot be told apart here, so the heap
-    /// may reach twice its limit until the next safepoint.
-    pub fn allows(&self, size: usize) -> bool {
-        size <= self.limit
-            && (self.surviving.get() + self.allocated.get()).saturating_add(size) / 2 <= self.limit
-    }
-
     /// Runs the compiler or the loader, with no collection.
     pub fn paused<R>(&self, work: impl FnOnce() -> R) -> R {
         self.pauses.set(self.pauses.get() + 1);

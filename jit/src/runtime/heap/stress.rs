@@ -105,10 +105,11 @@ impl Runtime {
         // SAFETY: the byte lies in the header.
         let is_watched = |object: &&Value| unsafe { object.read::<u8>(WATCHED_OFFSET as u32) != 0 };
         let check = |&object: &Value| {
-            for_each_reference(self, object, |child| {
+            for_each_reference(self, object, 0..usize::MAX, |child| {
                 let name = || self.store.display(object.ty());
                 assert!(is_marked(child), "a store into a {} missed the write barrier", name());
             })
+            .0
         };
         objects.iter().filter(is_watched).map(check).sum()
     }
