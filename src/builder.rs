@@ -82,7 +82,8 @@ impl Builder {
     }
 
     /// Ends a run with [`ErrorKind::MemoryLimit`](crate::ErrorKind::MemoryLimit) when the scripts'
-    /// live data outgrows this many bytes. The heap may reach twice that before it is noticed.
+    /// live data outgrows this many bytes. The heap may reach twice that before it is noticed. The
+    /// [guide](crate::guide) says what else counts.
     pub fn memory_limit(mut self, bytes: usize) -> Builder {
         self.options.memory_limit = Some(bytes);
         self

@@ -155,7 +155,10 @@ impl Error {
             ),
             Cause::Interrupt => (ErrorKind::Interrupted, "InterruptException: interrupted".into()),
             Cause::TimeLimit => (ErrorKind::TimeLimit, runtime.describe(&failure.cause)),
-            Cause::MemoryLimit => (ErrorKind::MemoryLimit, runtime.describe(&failure.cause)),
+            Cause::MemoryLimit => {
+                runtime.recover_memory();
+                (ErrorKind::MemoryLimit, runtime.describe(&failure.cause))
+            }
             Cause::Panic(message) => (ErrorKind::Panic, message.clone()),
             cause => (ErrorKind::Internal, format!("internal error: {}", runtime.describe(cause))),
         };

@@ -6,6 +6,13 @@
 //! engine.run("@assert square(12) == 144")?;
 //! # Ok::<(), philia::Error>(())
 //! ```
+//!
+//! [`Engine`] is the place to start, and [`guide`] explains the rest.
+
+#![warn(missing_docs)]
+
+#[doc = include_str!("../docs/embedding.md")]
+pub mod guide {}
 
 mod builder;
 #[cfg(feature = "cli")]
@@ -25,6 +32,8 @@ mod sources;
 mod statements;
 
 pub use builder::{Builder, Grant};
+#[cfg(feature = "serde")]
+pub use embed::Serde;
 pub use embed::{
     Argument, Arguments, AsContext, Context, FromValue, Function, HostFunction, HostType,
     IntoValue, Position, Scope, StackFrame, TypeBuilder, Value,

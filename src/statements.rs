@@ -18,6 +18,11 @@ const INCLUDE: &str = "include(path) = Base.include(@__MODULE__, path)";
 /// This much source text weighs about as much as a method, in deciding when to free both.
 const SOURCE_BYTES_PER_METHOD: usize = 4096;
 
+/// What a byte of source can take as tokens and syntax tree. Parsing cannot be stopped, so under a
+/// memory limit a text is refused beforehand if that is more than the limit and the second figure.
+const TREE_BYTES_PER_SOURCE_BYTE: usize = 64;
+const ALLOWED_TREE_BYTES: usize = 64 << 20;
+
 pub(crate) const NATIVES: &[Native] = &[
     Native::new(
         "include_text",
@@ -132,8 +137,17 @@ impl<'a> Runner<'a> {
         })
     }
 
+    pub fn check_size(&self) -> Result<(), Failure> {
+        let limit = self.runtime.options().memory_limit.unwrap_or(usize::MAX);
+        match TREE_BYTES_PER_SOURCE_BYTE * self.source.text.len() {
+            size if size > limit.max(ALLOWED_TREE_BYTES) => Err(Cause::MemoryLimit.into()),
+            _ => Ok(()),
+        }
+    }
+
     /// As in Julia, the statements before a syntax error run.
     fn run(&self, module: Module) -> Result<Root, Stop> {
+        self.check_size().map_err(|failure| Stop::Failed(failure, 0))?;
         self.runtime.on_stack(|| {
             let parsed = self.runtime.phase("parsing", || parse(&self.source.text));
             self.runtime.state::<Progress>().running.push(self.source.name.clone());

@@ -1,11 +1,13 @@
 //! What a host passes to a script's function: values, and loans for the length of the call.
 
 use philia_ir::Type;
-use philia_jit::{Element, Word};
+use philia_jit::{Element, Entry, Failure, Word};
 
 use super::collections::{for_tuples, vector_type};
 use super::{Context, IntoValue, Scope, Value};
 use crate::error::Error;
+
+type PlainOutcome = Result<(Type, u64), Box<Failure>>;
 
 /// An argument of a call from the host.
 ///
@@ -21,6 +23,12 @@ pub trait Argument {
     fn passed_type(context: &Context) -> Type;
 
     #[doc(hidden)]
+    #[inline(always)]
+    fn passed_number(&self) -> Option<(Type, u64)> {
+        None
+    }
+
+    #[doc(hidden)]
     fn pass<'a>(self, scope: &mut Scope<'_, 'a>) -> Result<Value, Error>
     where
         Self: 'a;
@@ -29,6 +37,11 @@ pub trait Argument {
 impl<T: IntoValue> Argument for T {
     fn passed_type(context: &Context) -> Type {
         T::made_type(context)
+    }
+
+    #[inline(always)]
+    fn passed_number(&self) -> Option<(Type, u64)> {
+        self.as_number()
     }
 
     #[inline]
@@ -69,6 +82,10 @@ pub trait Arguments {
     #[doc(hidden)]
     fn passed_types(context: &Context) -> Vec<Type>;
 
+    /// `None` unless all are numbers, and the call is a plain one.
+    #[doc(hidden)]
+    fn call_plain(&self, context: &Context, entry: &Entry) -> Option<PlainOutcome>;
+
     #[doc(hidden)]
     fn pass<'a>(self, scope: &mut Scope<'_, 'a>) -> Result<Self::Words, Error>
     where
@@ -82,6 +99,12 @@ macro_rules! arguments {
 
             fn passed_types(_context: &Context) -> Vec<Type> {
                 vec![$($item::passed_type(_context)),*]
+            }
+
+            #[inline(always)]
+            fn call_plain(&self, context: &Context, entry: &Entry) -> Option<PlainOutcome> {
+                let ($($name,)*) = self;
+                context.runtime.call_plain(entry, [$($name.passed_number()?),*])
             }
 
             #[inline(always)]

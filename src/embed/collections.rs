@@ -58,12 +58,14 @@ impl<T: FromValue> FromValue for Vec<T> {
             }
             value = context.call_base("collect", &[value])?;
         }
-        match T::copy_elements(&value, context) {
-            Some(elements) => Ok(elements),
-            None => {
-                items(&value, context)?.into_iter().map(|it| T::from_value(it, context)).collect()
+        context.copying(|context| {
+            if let Some(elements) = T::copy_elements(&value, context) {
+                return context.count_copy(size_of_val(&*elements)).map(|()| elements);
             }
-        }
+            let items = items(&value, context)?;
+            context.count_copy(size_of::<T>().max(1) * items.len())?;
+            items.into_iter().map(|it| T::from_value(it, context)).collect()
+        })
     }
 
     fn exact_type(context: &Context) -> Type {

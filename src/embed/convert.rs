@@ -45,6 +45,13 @@ pub trait IntoValue: Sized {
         Type::ANY
     }
 
+    /// The type and the bits of a value that is a number.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_number(&self) -> Option<(Type, u64)> {
+        None
+    }
+
     #[doc(hidden)]
     fn into_vector(items: Vec<Self>, context: &mut Context) -> Result<Value, Error> {
         collections::vector_of(items, context)
@@ -232,6 +239,11 @@ macro_rules! elements {
                 Type::$ty
             }
 
+            #[inline(always)]
+            fn as_number(&self) -> Option<(Type, u64)> {
+                Some((Type::$ty, $to_bits(*self)))
+            }
+
             fn into_vector(items: Vec<Self>, context: &mut Context) -> Result<Value, Error> {
                 context.given(context.runtime.new_vector_of(&items))
             }
@@ -293,6 +305,11 @@ macro_rules! sizes {
 
             fn made_type(_: &Context) -> Type {
                 Type::INT64
+            }
+
+            #[inline(always)]
+            fn as_number(&self) -> Option<(Type, u64)> {
+                i64::try_from(*self).ok()?.as_number()
             }
         }
 
@@ -375,8 +392,9 @@ impl FromValue for String {
             _ => value,
         };
         let bytes = context.runtime.string_bytes(&context.root(&string)?);
-        String::from_utf8(bytes.ok_or_else(|| context.mismatch::<String>(&string))?)
-            .map_err(|_| Error::conversion("the string is not valid UTF-8"))
+        let bytes = bytes.ok_or_else(|| context.mismatch::<String>(&string))?;
+        context.count_copy(bytes.len())?;
+        String::from_utf8(bytes).map_err(|_| Error::conversion("the string is not valid UTF-8"))
     }
 
     fn exact_type(_: &Context) -> Type {

@@ -68,6 +68,7 @@ fn define(
 ) -> Result<(), Error> {
     let (runtime, store) = (context.runtime, context.runtime.store());
     let runner = Runner::new(runtime, "formula", expression);
+    context.checked(runner.check_size())?;
     let rejected = |diagnostic| Error::in_source(vec![diagnostic], &runner.source);
     let definition = definition(name, expression, parameters).map_err(rejected)?;
     let mut lowered = runner.lower(&definition, Module::MAIN).map_err(rejected)?;

@@ -40,6 +40,18 @@ impl<A: Arguments, R: FromValue> Function<A, R> {
     /// Calls the function. With numbers for arguments and result, this allocates nothing.
     #[inline(always)]
     pub fn call(&self, engine: &mut impl AsContext, arguments: A) -> Result<R, Error> {
+        let mut context = engine.context()?;
+        match arguments.call_plain(&context, &self.entry) {
+            Some(Ok((ty, bits))) if !context.runtime.is_state_touched() => {
+                R::from_value(Value(Word::Bits(ty, bits)), &mut context)
+            }
+            Some(outcome) => finish_plain(context, outcome),
+            None => self.call_with_words(engine, arguments),
+        }
+    }
+
+    #[inline(never)]
+    fn call_with_words(&self, engine: &mut impl AsContext, arguments: A) -> Result<R, Error> {
         let context = engine.context()?;
         if !context.runtime.is_ready(&self.entry) {
             return self.call_slowly(engine, arguments);
@@ -136,6 +148,15 @@ impl<A: Arguments, R: FromValue> Function<A, R> {
             A::passed_types(context).into_iter().map(|ty| format!("::{}", store.display(ty)));
         Ok(format!("{name}({})", types.collect::<Vec<_>>().join(", ")))
     }
+}
+
+#[cold]
+#[inline(never)]
+fn finish_plain<R: FromValue>(
+    context: Context,
+    outcome: Result<(Type, u64), Box<philia_jit::Failure>>,
+) -> Result<R, Error> {
+    finish(context, outcome.map(|(ty, bits)| Word::Bits(ty, bits)).map_err(|failure| *failure))
 }
 
 #[inline(never)]

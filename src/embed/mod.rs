@@ -4,6 +4,7 @@ mod arguments;
 mod collections;
 pub(crate) mod context;
 mod convert;
+mod copies;
 mod formula;
 mod function;
 mod host_functions;
@@ -11,9 +12,13 @@ mod host_types;
 mod methods;
 pub(crate) mod modules;
 mod scope;
+#[cfg(feature = "serde")]
+mod serde;
 pub(crate) mod trace;
 mod value;
 
+#[cfg(feature = "serde")]
+pub use self::serde::Serde;
 pub use arguments::{Argument, Arguments};
 pub use context::{AsContext, Context};
 pub use convert::{FromValue, IntoValue};

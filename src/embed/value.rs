@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use philia_ir::Op;
+use philia_ir::{Op, Type};
 use philia_jit::Word;
 
+use super::convert::Number;
 use super::{Arguments, AsContext, Context, FromValue, IntoValue};
 use crate::error::Error;
 
@@ -116,6 +117,12 @@ impl Value {
 
 impl fmt::Debug for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Value").finish_non_exhaustive()
+        match (&self.0, Number::of(self)) {
+            (Word::Nothing, _) => out.write_str("Value(nothing)"),
+            (Word::Bits(Type::BOOL, bits), _) => write!(out, "Value({})", *bits != 0),
+            (_, Some(Number::Integer(integer))) => write!(out, "Value({integer})"),
+            (_, Some(Number::Float(float))) => write!(out, "Value({float:?})"),
+            _ => out.write_str("Value(..)"),
+        }
     }
 }

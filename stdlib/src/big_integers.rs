@@ -4,9 +4,11 @@
 //! that fits an `i64` is its eight bytes. Any other is the 64-bit words of its magnitude, followed
 //! by a byte that is 1 if it is negative. All is little-endian.
 
-use num_bigint::{BigInt, BigUint, Sign};
+use num_bigint::{BigInt, Sign};
 use philia_ir::Type;
 use philia_jit::{Call, Native, Reply, Thrown};
+
+use crate::big_steps::Steps;
 
 const BIG: Type = Type::STRING;
 const INT: Type = Type::INT64;
@@ -28,16 +30,16 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     Native::new("big_add", &[BIG, BIG], BIG, |call| reply(big(call, 0)? + big(call, 1)?)),
     Native::new("big_subtract", &[BIG, BIG], BIG, |call| reply(big(call, 0)? - big(call, 1)?)),
-    Native::new("big_multiply", &[BIG, BIG], BIG, |call| reply(big(call, 0)? * big(call, 1)?)),
-    Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(big(call, 0)? / divisor(call)?)),
-    Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(big(call, 0)? % divisor(call)?)),
+    Native::new("big_multiply", &[BIG, BIG], BIG, multiply),
+    Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(divide(call)?.0)),
+    Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(divide(call)?.1)),
     Native::new("big_and", &[BIG, BIG], BIG, |call| reply(big(call, 0)? & big(call, 1)?)),
     Native::new("big_or", &[BIG, BIG], BIG, |call| reply(big(call, 0)? | big(call, 1)?)),
     Native::new("big_xor", &[BIG, BIG], BIG, |call| reply(big(call, 0)? ^ big(call, 1)?)),
     Native::new("big_shift", &[BIG, INT], BIG, shift),
     Native::new("big_power", &[BIG, INT], BIG, power),
     Native::new("big_square_root", &[BIG], BIG, |call| {
-        reply(big(call, 0)?.magnitude().sqrt().into())
+        reply(steps(call).square_root(big(call, 0)?.magnitude())?.into())
     }),
     Native::new("big_width", &[BIG], INT, |call| Ok((big(call, 0)?.bits() as i64).into())),
     Native::new("big_count_ones", &[BIG], INT, |call| {
@@ -48,13 +50,14 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     Native::new("big_digits", &[BIG, INT], Type::STRING, |call| {
         require_room(call, 2 * call.string(0).len() as u64)?;
-        Ok(big(call, 0)?.magnitude().to_radix_be(base(call)?).into())
+        Ok(steps(call).digits(big(call, 0)?.magnitude(), base(call)?)?.into())
     }),
     Native::new("big_from_digits", &[Type::STRING, INT], BIG, |call| {
-        let number = BigUint::from_radix_be(call.string(0), base(call)?);
-        reply(
-            number.ok_or_else(|| call.argument_error("a digit is too large for its base"))?.into(),
-        )
+        let (digits, base) = (call.string(0), base(call)?);
+        if digits.iter().any(|&digit| u32::from(digit) >= base) {
+            return Err(call.argument_error("a digit is too large for its base"));
+        }
+        reply(steps(call).number_of_digits(digits, base)?.into())
     }),
 ];
 
@@ -110,12 +113,24 @@ fn reply(number: BigInt) -> Result<Reply, Thrown> {
     Ok(encode(&number).into())
 }
 
-fn divisor(call: &Call) -> Result<BigInt, Thrown> {
-    let number = big(call, 1)?;
-    if number.sign() == Sign::NoSign {
+fn steps<'a>(call: &'a Call) -> Steps<impl Fn() -> Result<(), Thrown> + 'a> {
+    Steps::new(|| call.runtime().poll())
+}
+
+fn multiply(call: &Call) -> Result<Reply, Thrown> {
+    let (a, b) = (big(call, 0)?, big(call, 1)?);
+    let product = steps(call).multiply(a.magnitude(), b.magnitude())?;
+    reply(BigInt::from_biguint(a.sign() * b.sign(), product))
+}
+
+/// The quotient, rounded towards zero, and the remainder.
+fn divide(call: &Call) -> Result<(BigInt, BigInt), Thrown> {
+    let (a, b) = (big(call, 0)?, big(call, 1)?);
+    if b.sign() == Sign::NoSign {
         return Err(call.argument_error("the divisor is zero"));
     }
-    Ok(number)
+    let (quotient, rest) = steps(call).divide(a.magnitude(), b.magnitude())?;
+    Ok((BigInt::from_biguint(a.sign() * b.sign(), quotient), BigInt::from_biguint(a.sign(), rest)))
 }
 
 fn base(call: &Call) -> Result<u32, Thrown> {
@@ -142,7 +157,8 @@ fn power(call: &Call) -> Result<Reply, Thrown> {
     match u32::try_from(call.int(1)) {
         Ok(power) if number.bits().saturating_mul(power.into()) <= BIT_LIMIT => {
             require_room(call, number.bits() * u64::from(power) / 8)?;
-            reply(number.pow(power))
+            let sign = if power % 2 == 0 { Sign::Plus } else { number.sign() };
+            reply(BigInt::from_biguint(sign, steps(call).power(number.magnitude(), power)?))
         }
         _ => Err(call.argument_error("the power is too large")),
     }

@@ -5,6 +5,8 @@
 mod absent;
 #[cfg(feature = "bigint")]
 mod big_integers;
+#[cfg(feature = "bigint")]
+mod big_steps;
 mod exports;
 mod files;
 pub mod image;

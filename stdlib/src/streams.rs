@@ -108,10 +108,15 @@ impl Streams {
 
     /// Flushes every stream, even after one has failed, and gives the first failure.
     pub(crate) fn flush_all(&mut self) -> io::Result<()> {
-        self.files
-            .values_mut()
-            .map(OpenFile::flush)
-            .fold(self.output.flush().and(self.error_output.flush()), Result::and)
+        let flushed = self.output.flush().inspect_err(|_| self.discard_output());
+        let flushed = flushed.and(self.error_output.flush());
+        self.files.values_mut().map(OpenFile::flush).fold(flushed, Result::and)
+    }
+
+    /// What one run could not write must not fail the next.
+    fn discard_output(&mut self) {
+        let output = std::mem::replace(&mut self.output, BufWriter::new(Box::new(io::sink())));
+        self.output = BufWriter::with_capacity(BUFFER_BYTES, output.into_parts().0);
     }
 
     pub(crate) fn write_output(&mut self, bytes: &[u8]) -> io::Result<()> {

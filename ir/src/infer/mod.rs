@@ -50,7 +50,12 @@ pub fn specialize(host: &dyn Host, found: &MethodMatch, types: &[Type], world: W
     let key = InstanceKey::new(&found.method, parameters, calls::settled(&found.statics));
     let mut instance = None;
     host.run_phase("inference", &mut || instance = inference.instance(&found.method, key.clone()));
-    instance.expect("no limit applies to the first function")
+    hand_out(host, instance.expect("no limit applies to the first function"))
+}
+
+fn hand_out(host: &dyn Host, instance: Instance) -> Instance {
+    host.program().instance(instance).is_handed_out.set(true);
+    instance
 }
 
 /// The instance of code that takes only itself, `nothing`, and belongs to no function.
@@ -70,7 +75,10 @@ pub fn generalize(host: &dyn Host, instance: Instance, world: World) -> Instance
     let parameters = data.key.parameters.iter().map(|fact| fact.widened(host.store())).collect();
     match InstanceKey::new(&data.method, parameters, data.key.statics.clone()) {
         key if key == data.key => instance,
-        key => Inference::new(host, world).instance(&data.method, key).unwrap_or(instance),
+        key => {
+            let general = Inference::new(host, world).instance(&data.method, key);
+            general.map_or(instance, |general| hand_out(host, general))
+        }
     }
 }
 

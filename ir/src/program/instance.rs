@@ -36,6 +36,8 @@ pub struct InstanceData {
     pub(crate) optimized: OnceCell<Optimized>,
     pub(crate) is_being_optimized: Cell<bool>,
     pub(super) is_retired: Cell<bool>,
+    /// Something other than its dependents may refer to it.
+    pub(crate) is_handed_out: Cell<bool>,
     pub(crate) dependents: Dependents,
 }
 
@@ -52,6 +54,7 @@ impl InstanceData {
             is_being_optimized: Cell::new(false),
             dependents: Dependents::default(),
             is_retired: Cell::new(false),
+            is_handed_out: Cell::new(false),
         }
     }
 

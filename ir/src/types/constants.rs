@@ -1,6 +1,6 @@
 //! Interned symbols, strings, aggregates and modules, and the types of constants.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hash};
 
 use elsa::FrozenVec;
@@ -14,11 +14,20 @@ struct Interner<T: ?Sized> {
     values: FrozenVec<Box<T>>,
     table: RefCell<HashTable<u32>>,
     hasher: DefaultHashBuilder,
+    bytes: Cell<usize>,
 }
+
+/// What the tables take for a value, beyond the value itself.
+const BYTES_PER_ENTRY: usize = 128;
 
 impl<T: ?Sized> Default for Interner<T> {
     fn default() -> Self {
-        Interner { values: FrozenVec::new(), table: RefCell::default(), hasher: Default::default() }
+        Interner {
+            values: FrozenVec::new(),
+            table: RefCell::default(),
+            hasher: Default::default(),
+            bytes: Cell::new(0),
+        }
     }
 }
 
@@ -32,6 +41,7 @@ impl<T: ?Sized + Hash + Eq> Interner<T> {
         );
         let add = || {
             self.values.push(own());
+            self.bytes.set(self.bytes.get() + BYTES_PER_ENTRY + size_of_val(value));
             self.values.len() as u32 - 1
         };
         *slot.or_insert_with(add).get()
@@ -50,6 +60,12 @@ pub(super) struct Constants {
     aggregates: Interner<[Const]>,
     /// Each module's name and parent.
     modules: RefCell<Vec<(Symbol, Module)>>,
+}
+
+impl Constants {
+    pub(super) fn weight(&self) -> usize {
+        self.symbols.bytes.get() + self.strings.bytes.get() + self.aggregates.bytes.get()
+    }
 }
 
 impl Store {

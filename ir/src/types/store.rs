@@ -244,6 +244,12 @@ impl Store {
         answer
     }
 
+    /// Roughly how many bytes it takes. The memos and a runtime's layouts grow with the types.
+    #[doc(hidden)]
+    pub fn weight(&self) -> usize {
+        2 * size_of::<Entry>() * self.entries.len() + self.constants.weight()
+    }
+
     #[doc(hidden)]
     pub fn has_type(&self, ty: Type) -> bool {
         ty.index() < self.entries.len()

@@ -115,6 +115,11 @@ impl Array<'_> {
         unsafe { self.object.read::<u8>(ACCESS_OFFSET) == Access::Read as u8 }
     }
 
+    pub fn owns_elements(self) -> bool {
+        // SAFETY: the byte lies in the header.
+        unsafe { self.object.read::<u8>(ACCESS_OFFSET) == Access::Resize as u8 }
+    }
+
     fn stride(self) -> usize {
         self.element.size as usize
     }

@@ -20,6 +20,9 @@ use crate::select::{Convention, select};
 /// has memory left after this many instances.
 const INSTANCES_PER_PROBE: usize = 256;
 
+/// A function this short gets a copy that takes a host's words itself, which spares a call.
+const MAX_COPIED_STATEMENTS: usize = 64;
+
 /// What code was compiled for.
 pub(super) enum Owner {
     Instance(Instance),
@@ -111,7 +114,10 @@ impl Runtime {
         if self.code.entries.borrow().len() % INSTANCES_PER_PROBE == INSTANCES_PER_PROBE - 1 {
             self.require_room(0)?;
         }
+        self.check_tables()?;
+        self.poll()?;
         let code = passes::optimize(self, instance, self.level());
+        self.poll()?;
         let effort = if self.level() == Level::O0 { Effort::Quick } else { Effort::Full };
         let entry =
             self.assemble(code, Owner::Instance(instance), Convention::Unboxed(instance), effort)?;
@@ -146,11 +152,20 @@ impl Runtime {
         if let Some(&known) = self.code.word_adapters.borrow().get(&key) {
             return Ok(known);
         }
-        self.compile(instance)?;
-        let mut code = self.adapter(instance, Some(types));
-        code.return_type = result;
-        let entry =
-            self.assemble(&code, Owner::Adapter(instance), Convention::Words, Effort::Full)?;
+        self.check_tables()?;
+        let own = passes::optimize(self, instance, self.level());
+        let is_own_adapter = self.level() != Level::O0
+            && !self.program.instance(instance).method.is_variadic
+            && (&*own.parameters, own.return_type) == (types, result)
+            && own.placed().count() <= MAX_COPIED_STATEMENTS;
+        let entry = if is_own_adapter {
+            self.assemble(own, Owner::Instance(instance), Convention::Words, Effort::Full)?
+        } else {
+            self.compile(instance)?;
+            let mut code = self.adapter(instance, Some(types));
+            code.return_type = result;
+            self.assemble(&code, Owner::Adapter(instance), Convention::Words, Effort::Full)?
+        };
         self.code.word_adapters.borrow_mut().insert(key, entry);
         Ok(entry)
     }

@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use philia_ir::infer::is_constructible;
 use philia_ir::{Const, Handle, Type};
+use smallvec::SmallVec;
 
 use super::Runtime;
 use super::value::{HEADER_SIZE, Value};
@@ -18,7 +19,10 @@ const BYTES_PER_SYMBOL: usize = 100;
 /// A constant's fields are followed this deep, unless it holds only bits.
 const MAX_AGGREGATE_DEPTH: u32 = 6;
 
-/// The objects that live as long as the runtime. Each singleton, type, symbol and module has one
+/// Shared parts can make a value exponentially large, so only this many fields are followed in all.
+const MAX_FIELDS: usize = 1 << 16;
+
+/// The objects that code may point at. Each singleton, type, symbol and module has one
 /// object, so compiled code compares their addresses.
 #[derive(Default)]
 pub struct Constants {
@@ -27,6 +31,10 @@ pub struct Constants {
     pinned: RefCell<Vec<Value>>,
     /// How many of `pinned` are old.
     marked: Cell<usize>,
+    /// The handles that were made only for named constants, and that go with the last of those.
+    named: RefCell<HashSet<Handle>>,
+    /// A name has lost a constant that may hold one of `named`.
+    may_have_orphans: Cell<bool>,
 }
 
 impl Constants {
@@ -40,6 +48,22 @@ impl Constants {
     pub fn object(&self, handle: Handle) -> Option<Value> {
         let object = *self.pinned.borrow().get(handle.index())?;
         (self.handles.borrow().get(&object) == Some(&handle)).then_some(object)
+    }
+
+    /// For an object that a user's IRCode names.
+    pub fn keep(&self, handle: Handle) {
+        self.named.borrow_mut().remove(&handle);
+    }
+
+    /// For IRCode that leaves the compiler, with whatever constants it has folded.
+    pub fn keep_all(&self) {
+        self.named.borrow_mut().clear();
+    }
+
+    pub fn note_unbound(&self, constant: Const) {
+        if matches!(constant, Const::Object(..) | Const::Aggregate(_)) {
+            self.may_have_orphans.set(true);
+        }
     }
 
     fn pin(&self, value: Value) -> Handle {
@@ -118,7 +142,58 @@ impl Runtime {
 
     /// The value as a constant, which keeps it alive for good.
     pub(crate) fn constant(&self, value: Value) -> Const {
-        self.constant_within(value, MAX_AGGREGATE_DEPTH)
+        self.constant_within(value, MAX_AGGREGATE_DEPTH, &mut 0, false)
+    }
+
+    /// The value as a constant, which keeps it alive while some name is bound to it.
+    pub(super) fn named_constant(&self, value: Value) -> Const {
+        self.constant_within(value, MAX_AGGREGATE_DEPTH, &mut 0, true)
+    }
+
+    /// Lets go of the objects that constants no longer name. No frame may exist.
+    ///
+    /// Code learns of such an object only by reading the name, so it has ended with the binding,
+    /// or is called only by code that has. No handle is given out again.
+    pub(super) fn release_orphans(&self) {
+        let constants = &self.constants;
+        if !constants.may_have_orphans.get() || self.has_old_worlds() {
+            return;
+        }
+        constants.may_have_orphans.set(false);
+        let mut orphans = constants.named.borrow().clone();
+        for (.., constant) in self.globals.constants() {
+            self.each_handle(constant, &mut |handle| _ = orphans.remove(&handle));
+        }
+        if orphans.is_empty() {
+            return;
+        }
+        constants.named.borrow_mut().retain(|handle| !orphans.contains(handle));
+        let mut released = HashSet::new();
+        let mut handles = constants.handles.borrow_mut();
+        released.extend(handles.extract_if(|_, it| orphans.contains(&*it)).map(|entry| entry.0));
+        let holds_orphan = |&constant: &Const, _: &mut Value| {
+            let mut holds = false;
+            self.each_handle(constant, &mut |handle| holds |= orphans.contains(&handle));
+            holds
+        };
+        released.extend(constants.values.borrow_mut().extract_if(holds_orphan).map(|it| it.1));
+        let nothing = self.nothing();
+        let mut pinned = constants.pinned.borrow_mut();
+        pinned.iter_mut().filter(|it| released.contains(*it)).for_each(|it| *it = nothing);
+    }
+
+    fn each_handle(&self, constant: Const, visit: &mut dyn FnMut(Handle)) {
+        let (mut pending, mut seen) =
+            (SmallVec::<[Const; 8]>::from_slice(&[constant]), HashSet::new());
+        while let Some(constant) = pending.pop() {
+            match constant {
+                Const::Object(_, handle) => visit(handle),
+                Const::Aggregate(aggregate) if seen.insert(aggregate) => {
+                    pending.extend_from_slice(self.store.aggregate_parts(aggregate).1);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// The value as a constant, if that takes no storage.
@@ -131,7 +206,13 @@ impl Runtime {
             .or_else(|| self.store.singleton(ty))
     }
 
-    fn constant_within(&self, value: Value, depth: u32) -> Const {
+    fn constant_within(
+        &self,
+        value: Value,
+        depth: u32,
+        followed: &mut usize,
+        is_named: bool,
+    ) -> Const {
         let (store, ty) = (&self.store, value.ty());
         if let Some(simple) = self.simple_constant(value) {
             return simple;
@@ -139,16 +220,33 @@ impl Runtime {
         if let Some(bytes) = value.as_string().filter(|bytes| bytes.len() <= MAX_INTERNED_LENGTH) {
             return store.string(bytes);
         }
-        if is_constructible(store, ty) && !store.is_mutable(ty) && (depth > 0 || store.is_bits(ty))
+        if *followed < MAX_FIELDS
+            && is_constructible(store, ty)
+            && !store.is_mutable(ty)
+            && (depth > 0 || store.is_bits(ty))
         {
-            let field =
-                |at| Some(self.constant_within(self.field(value, at)?, depth.saturating_sub(1)));
+            *followed += self.body(ty).fields.len();
+            let field = |at| {
+                Some(self.constant_within(
+                    self.field(value, at)?,
+                    depth.saturating_sub(1),
+                    followed,
+                    is_named,
+                ))
+            };
             let fields: Option<Vec<_>> = (0..self.body(ty).fields.len()).map(field).collect();
             if let Some(fields) = fields {
                 return store.aggregate(ty, &fields);
             }
         }
         let mut handles = self.constants.handles.borrow_mut();
-        Const::Object(ty, *handles.entry(value).or_insert_with(|| self.constants.pin(value)))
+        let is_new = !handles.contains_key(&value);
+        let handle = *handles.entry(value).or_insert_with(|| self.constants.pin(value));
+        match (is_named, is_new) {
+            (true, true) => _ = self.constants.named.borrow_mut().insert(handle),
+            (true, false) => {}
+            (false, _) => self.constants.keep(handle),
+        }
+        Const::Object(ty, handle)
     }
 }

@@ -123,11 +123,21 @@ impl Runtime {
         self.outcome(|| {
             self.poll()?;
             self.collect_if_due()?;
-            Ok(self
-                .spread(self.unroot(collection))?
-                .into_iter()
-                .map(|item| self.word(item))
-                .collect())
+            let collection = self.unroot(collection);
+            if self.array_type(collection.ty()).is_none() {
+                return Ok(self.spread(collection)?.into_iter().map(|it| self.word(it)).collect());
+            }
+            let (array, mut items) = (self.array(collection)?, Vec::new());
+            // Elements of no size can be countless.
+            if !self.heap.allows(size_of::<Value>().saturating_mul(array.length())) {
+                return Err(self.out_of_memory());
+            }
+            items.try_reserve_exact(array.length()).map_err(|_| self.out_of_memory())?;
+            for index in 0..array.length() {
+                self.poll()?;
+                items.push(self.word(self.assigned(array.load(index))?));
+            }
+            Ok(items)
         })
     }
 

@@ -10,6 +10,7 @@ use philia_ir::{Const, Instance, Op, Type};
 use super::dispatch::CacheLine;
 use super::errors::{Cause, Thrown};
 use super::limits::Shared;
+use super::plain_calls::HOST_FRAME;
 use super::value::Value;
 use super::{Native, Runtime, Values};
 use crate::machine::{Context, Frame, Hooks};
@@ -235,6 +236,10 @@ unsafe extern "C" fn unwind(context: *const Context, mut at: Frame) -> Frame {
     loop {
         if let Some(address) = runtime.machine.boundary(at.address) {
             return Frame { address, ..at };
+        }
+        if at.frame == HOST_FRAME {
+            runtime.context.has_unwound.set(true);
+            return at;
         }
         let landing_pad = runtime.code.site(at.address, |place| runtime.trace(place));
         let landing_pad = landing_pad.expect("every call has a site");

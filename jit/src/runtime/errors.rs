@@ -59,6 +59,12 @@ pub struct Failure {
     pub backtrace: Vec<Frame>,
 }
 
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Failure {
+        Failure { cause, backtrace: Vec::new() }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     Interpreted(Frame),

@@ -18,6 +18,7 @@ impl Runtime {
     pub fn code_ircode(&self, types: &[Type], pipeline: &Pipeline) -> Result<IRCode, Failure> {
         self.outcome(|| {
             let found = self.only_method(types, self.program.newest_world())?;
+            self.constants.keep_all();
             self.transformed(infer::lowered_code(&self.store, &found, types), pipeline)
         })
     }

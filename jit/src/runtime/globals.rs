@@ -425,7 +425,9 @@ impl Runtime {
 
     /// Gives a name a new meaning, in a new world if any code knew the old one.
     pub(crate) fn bind(&self, binding: &Binding, state: State) {
-        binding.state.set(state);
+        if let State::Constant(former) = binding.state.replace(state) {
+            self.constants.note_unbound(former);
+        }
         binding.implied.set(None);
         if let State::Constant(constant) = state {
             binding.value.set(Some(self.pinned(constant)));

@@ -84,6 +84,7 @@ impl Host for Runtime {
     }
 
     fn object_type(&self, handle: Handle) -> Option<Type> {
+        self.constants.keep(handle);
         self.constants.object(handle).map(|object| object.ty())
     }
 

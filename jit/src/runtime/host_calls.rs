@@ -11,6 +11,7 @@ use philia_ir::{Instance, Module, Symbol, Type, infer};
 
 use super::embedding::{Word, masked};
 use super::errors::{Failure, Thrown};
+use super::plain_calls::Plain;
 use super::value::Value;
 use super::{Execution, Root, Runtime, Values};
 
@@ -29,11 +30,12 @@ pub enum Callee {
 pub struct Entry {
     owner: u64,
     callee: Callee,
-    parameters: Box<[Type]>,
+    pub(super) parameters: Box<[Type]>,
     resolved: Cell<Option<Resolved>>,
+    pub(super) plain: Cell<Plain>,
 }
 
-// SAFETY: only the owning runtime touches `resolved`, and one thread at a time has that runtime.
+// SAFETY: only the owning runtime touches the cells, and one thread at a time has that runtime.
 unsafe impl Send for Entry {}
 // SAFETY: as above.
 unsafe impl Sync for Entry {}
@@ -57,7 +59,13 @@ type Frame = [MaybeUninit<u64>; 1 + MAX_WORDS];
 impl Clone for Entry {
     fn clone(&self) -> Entry {
         let (callee, parameters) = (self.callee.clone(), self.parameters.clone());
-        Entry { owner: self.owner, callee, parameters, resolved: Cell::new(None) }
+        Entry {
+            owner: self.owner,
+            callee,
+            parameters,
+            resolved: Cell::new(None),
+            plain: Plain::none(),
+        }
     }
 }
 
@@ -65,7 +73,13 @@ impl Runtime {
     /// A call that is resolved when it is first made.
     pub fn entry(&self, callee: Callee, parameters: &[Type]) -> Entry {
         let owner = self.roots.identity;
-        Entry { owner, callee, parameters: parameters.into(), resolved: Cell::new(None) }
+        Entry {
+            owner,
+            callee,
+            parameters: parameters.into(),
+            resolved: Cell::new(None),
+            plain: Plain::none(),
+        }
     }
 
     #[inline]
@@ -213,7 +227,7 @@ impl Runtime {
     }
 
     #[cold]
-    fn failure_of_call(&self, caught: usize) -> Box<Failure> {
+    pub(super) fn failure_of_call(&self, caught: usize) -> Box<Failure> {
         self.context.caught.set(caught);
         Box::new(self.take_failure(self.already_thrown()))
     }
@@ -277,6 +291,7 @@ impl Runtime {
             let callee_type = callee.ty();
             let resolved = Resolved { world, holder, callee, callee_type, instance, code, result };
             entry.resolved.set(Some(resolved));
+            self.note_plain(entry, (callee, holder), code, result);
             Ok(Some(resolved))
         })
     }

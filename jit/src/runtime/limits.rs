@@ -1,4 +1,5 @@
-//! What stops a run from outside: the stack's end, an interrupt, and the time limit.
+//! What stops a run from outside: the stack's end, an interrupt, the time limit, and the memory
+//! limit as it bears on the compiler's tables.
 //!
 //! Compiled code makes one comparison, of the stack pointer with a limit, in prologues and loops.
 //! Another thread stops a run by raising that limit above every address.
@@ -24,6 +25,12 @@ const LOOK_INTERVALS: (Duration, Duration) = (Duration::from_millis(1), Duration
 /// After this long without a run, the watchdog stops looking.
 const IDLE_TIME: Duration = Duration::from_millis(100);
 
+/// What an instance is taken to weigh, with its IRCode and its machine code.
+const INSTANCE_BYTES: usize = 4096;
+
+/// However low the memory limit is, a run may add this much to the compiler's tables.
+const LEAST_TABLE_GROWTH: usize = 16 << 20;
+
 /// The context, with what other threads may set.
 #[repr(C)]
 pub struct Shared {
@@ -31,6 +38,9 @@ pub struct Shared {
     context: Context,
     /// Set at the start of each run, since a runtime may move between runs.
     pub(super) runtime: Cell<*const Runtime>,
+    /// During a plain call: the host's stack pointer, and whether the call has failed.
+    pub(super) host_stack: Cell<usize>,
+    pub(super) has_unwound: Cell<bool>,
     /// Counts the starts and ends of runs, so it is odd during one.
     run: AtomicU64,
     /// The runs that were told to stop. Naming the run keeps a late word from hitting the next.
@@ -61,12 +71,20 @@ impl Shared {
         Shared {
             context,
             runtime: Cell::new(std::ptr::null()),
+            host_stack: Cell::new(0),
+            has_unwound: Cell::new(false),
             run: AtomicU64::new(0),
             interrupted: AtomicU64::new(0),
             expired: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
             is_dozing: AtomicBool::new(false),
         }
+    }
+
+    /// Only the runtime's thread writes the number.
+    #[inline(always)]
+    pub(super) fn end_run(&self) {
+        self.run.store(self.run.load(Relaxed) + 1, Relaxed);
     }
 
     fn stop(&self, reason: &AtomicU64, run: u64) {
@@ -76,12 +94,19 @@ impl Shared {
 }
 
 /// Ends a run when it is dropped.
-pub(super) struct Run<'a>(&'a Shared, u64);
+pub(super) struct Run<'a>(&'a Shared);
+
+impl Run<'_> {
+    #[inline(always)]
+    pub fn context(&self) -> &Shared {
+        self.0
+    }
+}
 
 impl Drop for Run<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.run.store(self.1 + 1, Relaxed);
+        self.0.end_run();
     }
 }
 
@@ -96,9 +121,15 @@ impl InterruptHandle {
         InterruptHandle(Shared::new(Context::new(super::entries::HOOKS)).into())
     }
 
-    /// Does nothing between runs.
+    /// Ends the run, evaluation or call that is under way. Does nothing between them.
     pub fn interrupt(&self) {
         self.0.stop(&self.0.interrupted, self.0.run.load(SeqCst));
+    }
+}
+
+impl std::fmt::Debug for InterruptHandle {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("InterruptHandle").finish_non_exhaustive()
     }
 }
 
@@ -167,10 +198,11 @@ impl Runtime {
     /// `None` during a run.
     #[inline(always)]
     pub(super) fn start_run(&self) -> Option<Run<'_>> {
-        let number = Some(self.context.run.load(Relaxed) + 1).filter(|number| number % 2 == 1)?;
-        self.context.runtime.set(self);
-        self.context.run.store(number, Relaxed);
-        Some(Run(&self.context, number))
+        let context = &*self.context;
+        let number = Some(context.run.load(Relaxed) + 1).filter(|number| number % 2 == 1)?;
+        context.runtime.set(self);
+        context.run.store(number, Relaxed);
+        Some(Run(context))
     }
 
     /// Runs the compiler or the loader: with their stack, and with no collection, so that their
@@ -229,9 +261,22 @@ impl Runtime {
         }
     }
 
+    /// Symbols, types and code lie outside the heap, and a script can make them without end. Most
+    /// stay for good, so a run that finds the limit used up still gets a little.
+    pub(super) fn check_tables(&self) -> Result<(), Thrown> {
+        let Some(limit) = self.options.memory_limit.filter(|_| !self.is_shielded.get()) else {
+            return Ok(());
+        };
+        let weight = self.store.weight() + INSTANCE_BYTES * self.program.instance_count();
+        if self.table_ceiling.get().0 != self.run_number() {
+            self.table_ceiling.set((self.run_number(), limit.max(weight + LEAST_TABLE_GROWTH)));
+        }
+        if weight > self.table_ceiling.get().1 { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
     /// As `poll`, for a host's function.
     pub fn check_limits(&self) -> Result<(), Failure> {
-        self.outcome(|| self.poll())
+        self.on_stack(|| self.poll().map_err(|thrown| self.take_failure(thrown)))
     }
 
     #[cold]

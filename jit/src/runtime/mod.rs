@@ -29,6 +29,7 @@ pub(crate) mod native;
 mod natives;
 mod objects;
 mod opaque;
+mod plain_calls;
 mod profiling;
 mod reclaim;
 mod reload;
@@ -154,6 +155,8 @@ pub struct Runtime {
     /// The stack limit that holds while nothing is asking the run to stop.
     stack_end: Cell<usize>,
     is_shielded: Cell<bool>,
+    /// A run, and what the compiler's tables may weigh during it.
+    table_ceiling: Cell<(u64, usize)>,
     is_state_touched: Cell<bool>,
     foreign: foreign::Foreign,
     opaque: opaque::Table,
@@ -199,6 +202,7 @@ impl Runtime {
             is_loading: Cell::new(false),
             stack_end: Cell::new(0),
             is_shielded: Cell::new(false),
+            table_ceiling: Cell::default(),
             assignments: Default::default(),
             threads: Default::default(),
             profiler: profiling::Profiler::new(options.perf_map)?,

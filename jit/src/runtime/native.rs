@@ -270,7 +270,7 @@ impl Call<'_> {
 
     /// Ends the run for this cause.
     pub fn halt(&self, cause: Cause) -> Thrown {
-        self.runtime.resume(Failure { cause, backtrace: Vec::new() })
+        self.runtime.resume(Failure::from(cause))
     }
 
     pub(crate) fn value(&self, position: usize) -> Value {

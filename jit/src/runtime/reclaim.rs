@@ -16,13 +16,14 @@ impl Runtime {
     /// source files that the remaining code came from.
     #[inline]
     pub fn reclaim(&mut self) -> Option<HashSet<u32>> {
+        self.release_orphans();
         self.program.is_worth_sweeping().then(|| self.reclaim_now())
     }
 
     #[cold]
     fn reclaim_now(&mut self) -> HashSet<u32> {
         self.free_dropped_closures();
-        let (dead, mut files) = self.program.sweep(self.opaque.worlds());
+        let (dead, mut files) = self.program.sweep(&self.store, self.opaque.worlds());
         files.extend(self.opaque.files());
         self.dispatcher.forget(&dead);
         self.code.remove(&dead).into_iter().for_each(|code| self.machine.free(code));

@@ -59,10 +59,11 @@ String(s::AbstractString) = join(s)
 String(s::Symbol) = Native.symbol_text(s)
 String(bytes::AbstractVector{UInt8}) = String(UInt8[byte for byte in bytes])
 
-# The vector is left empty, as in Julia, where the string takes over its memory.
+# The vector is left empty, as in Julia, where the string takes over its memory. One that a host
+# has lent stays as it is.
 function String(bytes::Vector{UInt8})
     s = Native.string_from_bytes(bytes, 1, Ops.arraylen(bytes))
-    Ops.array_shrink(bytes, Ops.arraylen(bytes))
+    Native.array_give_up(bytes)
     return s
 end
 

@@ -10,6 +10,7 @@ use fancy_regex::{BytesMode, CompileError, Error, ParseError, Regex, RegexBuilde
 use hashbrown::HashMap;
 use philia_ir::Type;
 use philia_jit::{Call, Cause, Native, Reply, Thrown};
+use std::cell::RefMut;
 
 const INT: Type = Type::INT64;
 const STRING: Type = Type::STRING;
@@ -48,8 +49,14 @@ const MOST_BACKTRACKS: usize = 10_000_000;
 /// Unicode classes are large, and a counted repetition such as `\w{500}` copies them.
 const MOST_AUTOMATON_BYTES: usize = 256 << 20;
 
+/// Nothing can stop the building of an automaton, so an engine with limits takes only those that
+/// are built in a fraction of a second.
+const MOST_LIMITED_AUTOMATON_BYTES: usize = 8 << 20;
+const MOST_LIMITED_PATTERN_BYTES: usize = 16 << 10;
+
 #[derive(Default)]
 struct Matcher {
+    is_limited: bool,
     compiled: HashMap<Vec<u8>, Vec<(i64, Regex)>>,
     /// For each group of the last match, its first byte and the one after it; 0 if it is unset.
     bounds: Vec<i64>,
@@ -81,14 +88,28 @@ fn report(call: &Call, error: Error) -> Thrown {
     call.halt(Cause::Refusal(format!("the regular expression {pattern:?} ({error})")))
 }
 
-fn compile(pattern: &[u8], options: i64) -> Result<Regex, Error> {
+fn matcher<'a>(call: &'a Call) -> Result<RefMut<'a, Matcher>, Thrown> {
+    let options = call.runtime().options();
+    let is_limited = options.time_limit.is_some() || options.memory_limit.is_some();
+    if is_limited && call.string(0).len() > MOST_LIMITED_PATTERN_BYTES {
+        let most = MOST_LIMITED_PATTERN_BYTES >> 10;
+        let feature = format!("a regular expression of over {most} KiB, in a run with limits,");
+        return Err(call.halt(Cause::Refusal(feature)));
+    }
+    let mut matcher = call.state::<Matcher>();
+    matcher.is_limited = is_limited;
+    Ok(matcher)
+}
+
+fn compile(pattern: &[u8], options: i64, is_limited: bool) -> Result<Regex, Error> {
+    let most_bytes = if is_limited { MOST_LIMITED_AUTOMATON_BYTES } else { MOST_AUTOMATON_BYTES };
     RegexBuilder::new(&syntax::translate(&String::from_utf8_lossy(pattern), options))
         .bytes_mode(BytesMode::UnicodeBytes)
         .case_insensitive(options & option::CASELESS != 0)
         .dot_matches_new_line(options & option::DOT_ALL != 0)
         .find_not_empty(options & option::NOT_EMPTY != 0)
         .backtrack_limit(MOST_BACKTRACKS)
-        .delegate_size_limit(MOST_AUTOMATON_BYTES)
+        .delegate_size_limit(most_bytes)
         .build()
 }
 
@@ -101,7 +122,7 @@ impl Matcher {
         let position = variants.iter().position(|variant| variant.0 == options);
         let position = position.unwrap_or(variants.len());
         if position == variants.len() {
-            variants.push((options, compile(pattern, options)?));
+            variants.push((options, compile(pattern, options, self.is_limited)?));
         }
         Ok(&variants[position].1)
     }
@@ -143,7 +164,7 @@ impl Matcher {
 
 /// `(pattern, options)`: a comma and then its name, if any, for each group. Checks the pattern.
 fn names(call: &Call) -> Result<Reply, Thrown> {
-    let names = call.state::<Matcher>().regex(call.string(0), call.int(1)).map(|regex| {
+    let names = matcher(call)?.regex(call.string(0), call.int(1)).map(|regex| {
         regex.capture_names().map(Option::unwrap_or_default).collect::<Vec<_>>().join(",")
     });
     names.map(Reply::from).map_err(|error| report(call, error))
@@ -157,6 +178,6 @@ fn search(call: &Call) -> Result<Reply, Thrown> {
         return Ok(0i64.into());
     }
     let regex = (call.string(0), call.int(1));
-    let groups = call.state::<Matcher>().search(regex, subject, start, call.bool(6));
+    let groups = matcher(call)?.search(regex, subject, start, call.bool(6));
     groups.map(|count| (count as i64).into()).map_err(|error| report(call, error))
 }

@@ -1,6 +1,7 @@
 //! Collection: the stack is scanned conservatively, everything else precisely.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use philia_ir::Type;
 
@@ -25,6 +26,9 @@ const SLICE_LENGTH: usize = 4096;
 /// An object of this size could take the headroom, so the system is asked before it is made.
 const HUGE_SIZE: usize = 4 << 20;
 
+/// What a run may allocate when twice the limit is alive.
+const LAST_BUDGET: usize = 64 << 10;
+
 fn system_has(bytes: usize) -> bool {
     let mut probe = Vec::<u8>::new();
     let is_granted = probe.try_reserve_exact(bytes).is_ok();
@@ -37,7 +41,8 @@ impl Heap {
     /// may reach twice its limit until the next safepoint.
     pub fn allows(&self, size: usize) -> bool {
         size <= self.limit
-            && (self.surviving.get() + self.allocated.get()).saturating_add(size) / 2 <= self.limit
+            && (self.surviving.get() + self.allocated.get()).saturating_add(size)
+                <= self.limit.saturating_add(self.ceiling.get())
             && (size < HUGE_SIZE || system_has(size.saturating_add(LEAST_HEADROOM)))
     }
 
@@ -63,7 +68,8 @@ impl Runtime {
 
     #[cold]
     fn collect_within_limit(&self) -> Result<(), Thrown> {
-        let is_over = || self.heap.pauses.get() == 0 && self.heap.surviving.get() > self.heap.limit;
+        let is_over =
+            || self.heap.pauses.get() == 0 && self.heap.surviving.get() > self.heap.ceiling.get();
         self.collect(false);
         if is_over() || self.heap.is_starved() {
             self.collect(true);
@@ -74,7 +80,19 @@ impl Runtime {
                 return Err(self.out_of_memory());
             }
         }
-        Ok(())
+        self.check_tables()
+    }
+
+    /// To be called after the memory limit has halted a run. Globals may hold all that the run
+    /// made, and later runs need room to compute, if only to let go of that.
+    pub fn recover_memory(&self) {
+        let heap = &self.heap;
+        self.on_stack(|| self.collect(true));
+        let wanted = heap.surviving.get() + heap.least_budget;
+        heap.ceiling.set(wanted.clamp(heap.limit, heap.limit.saturating_mul(2)));
+        if heap.surviving.get() > heap.ceiling.get() {
+            heap.budget.set(heap.budget.get().min(LAST_BUDGET));
+        }
     }
 
     /// Fails unless the memory limit and the system allow so many more bytes, or if the run is to
@@ -128,8 +146,12 @@ impl Runtime {
             heap.budget.set(heap.budget.get().min(stress.budget()));
         }
         heap.surviving.set(spaces.old_bytes + heap.lasting.get() + self.foreign.weight());
+        if heap.surviving.get() + heap.least_budget <= heap.limit {
+            heap.ceiling.set(heap.limit);
+        }
         drop(spaces);
-        drop(finished);
+        // A host's `drop` that panics has been reported by the panic hook, and concerns no script.
+        finished.into_iter().for_each(|it| _ = catch_unwind(AssertUnwindSafe(|| drop(it))));
     }
 
     /// Gives the bytes that were scanned for roots.

@@ -83,6 +83,8 @@ pub struct Heap {
     least_budget: usize,
     meter: meter::Meter,
     limit: usize,
+    /// What may stay alive: the limit, or more while the remains of a halted run take that up.
+    ceiling: Cell<usize>,
     /// What the last collection left.
     surviving: Cell<usize>,
     /// What a script has made outside the heap, and that is never freed.
@@ -106,6 +108,7 @@ impl Heap {
             least_budget,
             meter: Default::default(),
             limit,
+            ceiling: Cell::new(limit),
             surviving: Cell::new(0),
             lasting: Cell::new(0),
             pauses: Cell::new(0),

@@ -169,7 +169,7 @@ fn set_fields(call: &Call) -> Result<Reply, Thrown> {
 fn declare_const(call: &Call) -> Result<Reply, Thrown> {
     let (runtime, store) = (call.runtime, &call.runtime.store);
     let own = runtime.globals.own(call.module(0), call.symbol(1));
-    let new = runtime.constant(call.value(2));
+    let new = runtime.named_constant(call.value(2));
     let defined = |constant: Const| {
         let name = store.name_of(constant.as_type()?)?;
         (Const::Type(store.definition(name).wrapper()) == constant).then_some(name)

@@ -65,6 +65,10 @@ pub const NATIVES: &[Native] = &[
     Native::new("array_shrink_front", &[ARRAY, INT], NOTHING, |call| {
         vector(call)?.shrink_front(call.int(1)).map(Reply::from)
     }),
+    Native::new("array_give_up", &[ARRAY], NOTHING, |call| match array(call, 0)? {
+        lent if !lent.owns_elements() => Ok(().into()),
+        own => vector(call)?.shrink(own.length() as i64).map(Reply::from),
+    }),
     Native::new("array_reserve", &[ARRAY, INT], NOTHING, |call| {
         vector(call)?.reserve(call.int(1).max(0) as usize).map(Reply::from)
     }),
