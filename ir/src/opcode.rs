@@ -150,6 +150,9 @@ opcodes! {
         Condition "condition" 1..=1 Pure,
         /// `(test, a, b)`
         IfElse "ifelse" 3..=3 Pure,
+        /// Lets the float sums and products that its innermost loop gathers be done in any order,
+        /// as `@simd` does. It gives `nothing`.
+        MayReorder "may_reorder" 0..=0 Writes,
     }
     Call {
         /// `(f, arguments...)`, dispatched on the values.

@@ -74,7 +74,7 @@ fn a_sum_over_a_range_is_one_bare_loop() {
     }
     // One loop, since its body stands once.
     code.expect("mul_int", 1).expect("add_int", 2);
-    machine(source).expect("allocate", 0).first_loop().expect("mul", 1).expect("branch", 1);
+    machine(source).expect("allocate", 0).expect("call", 0);
 }
 
 #[test]
@@ -158,4 +158,35 @@ fn a_short_fork_becomes_a_selection_unless_it_may_fail() {
 #[test]
 fn a_short_vector_is_allocated_in_line() {
     machine("f() = Vector{Int}(undef, 3); f()").expect("allocate", 2).expect("native", 0);
+}
+
+#[track_caller]
+fn kernels(body: &str, count: usize) {
+    let source = format!("function f(a, b, n); s = 0.0; k = 0; {body}; s, k; end");
+    machine(&format!("{source}; f(ones(3), [1, 2, 3], 2)")).expect("kernel.", count);
+}
+
+#[test]
+fn loops_over_elements_are_vectorised() {
+    kernels("for i in eachindex(a); a[i] = 2a[i] + b[i]; end", 1);
+    kernels("for i in eachindex(a); a[i] = a[i] < 0 ? s : sqrt(abs(a[i])); end", 1);
+    kernels("for x in b; k += x; end", 1);
+    kernels("for i in 1:n; k = max(k, b[i]); end", 1);
+    kernels("for i in 1:n; k += i * i; end", 1);
+}
+
+#[test]
+fn a_float_sum_is_vectorised_only_where_it_is_marked() {
+    kernels("for x in a; s += x; end", 0);
+    kernels("@simd for x in a; s += x; end", 1);
+    kernels("@fastmath for x in a; s += x; end", 1);
+    kernels("@simd for i in 1:n; for x in a; s += x; end; end", 0);
+}
+
+#[test]
+fn a_loop_whose_iterations_depend_on_one_another_is_not_vectorised() {
+    kernels("for i in 2:length(a); a[i] += a[i-1]; end", 0);
+    kernels("for i in eachindex(b); k += b[i]; b[i] = k; end", 0);
+    kernels("for x in b; k = 3k + x; end", 0);
+    kernels("for x in b; x < 0 && break; k += x; end", 0);
 }

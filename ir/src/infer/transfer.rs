@@ -60,6 +60,7 @@ pub(crate) fn transfer(
         (_, Family::Slot) => memory::slot(store, op, facts),
         (_, Family::Atomic) => memory::atomic(store, op, facts),
         (_, Family::Arithmetic) => arithmetic(store, op, facts),
+        (Op::MayReorder, _) => Outcome::safe(Fact::Const(Const::NOTHING)),
         (_, Family::Ssa) => check(store, op, facts),
         (_, Family::Object) => objects::transfer(store, op, facts),
         (_, Family::Types) => reflection::transfer(store, op, facts),

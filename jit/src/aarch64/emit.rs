@@ -8,10 +8,11 @@ use regalloc2::{Allocation, RegClass};
 
 use super::AArch64;
 use super::abi::{FRAME, SP, ZERO};
-use super::assembler::{BIT_TEST_REACH, CONDITIONAL_REACH, Label, Memory, a64};
-use super::op::{Compare, Location, Op, Second};
+use super::assembler::{BIT_TEST_REACH, CONDITIONAL_REACH, Flag, Label, Memory, a64};
+use super::op::{Arithmetic, Compare, Location, Op, Second};
 use crate::machine::emit::{self, Encode, SlowPath};
-use crate::machine::ir::{Callee, Scalar};
+use crate::machine::ir::{Callee, Scalar, Width};
+use crate::machine::kernel::VectorOp;
 use crate::machine::selected::{Slot, Step};
 use crate::machine::target::Target;
 
@@ -63,6 +64,23 @@ impl Encode for AArch64 {
         );
         targets.into_iter().for_each(|target| AArch64::jump(emitter, target));
     }
+
+    fn vector(emitter: &mut Emitter, op: VectorOp, lane: Width, registers: [u8; 4]) {
+        emitter.asm.vector(op, lane, registers);
+    }
+
+    fn advance(emitter: &mut Emitter, register: u8, amount: i32) {
+        let op = if amount < 0 { Arithmetic::Sub } else { Arithmetic::Add };
+        let amount = Second::Immediate(amount.unsigned_abs().into());
+        emitter.asm.arithmetic(op, Width::W64, register, register, amount);
+    }
+
+    fn jump_if_at_least(emitter: &mut Emitter, a: u8, b: u32, outcome: bool, target: Label) {
+        emitter.asm.compare(Width::W64, a, Second::Immediate(b.into()));
+        emitter.asm.jump_if(if outcome { Flag::HigherSame } else { Flag::Lower }, target);
+    }
+
+    fn end_vectors(_: &mut Emitter) {}
 
     fn align_loop(emitter: &mut Emitter) {
         while !emitter.asm.offset().is_multiple_of(LOOP_ALIGNMENT) {

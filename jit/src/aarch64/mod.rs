@@ -16,6 +16,7 @@ mod select;
 mod stubs;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::io;
 
@@ -67,7 +68,7 @@ impl Target for AArch64 {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { fused_multiply_add: true }
+        Capabilities { fused_multiply_add: true, vectors: Some(vectors::NEON) }
     }
 
     fn registers(&self) -> &MachineEnv {

@@ -78,6 +78,8 @@ impl Selector<'_, AArch64> {
             Inst::WriteBarrier { object } => Op::WriteBarrier { object: self.read(object) },
             Inst::Poll { site } => Op::Poll { site },
             Inst::Position { .. }
+            | Inst::MayReorder
+            | Inst::Kernel(_)
             | Inst::Guard { .. }
             | Inst::Call { .. }
             | Inst::KeepAlive { .. }

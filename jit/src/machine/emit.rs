@@ -14,7 +14,8 @@ use regalloc2::{
 
 use super::addressing::{Location, Origin};
 use super::assembler::{Assembler, Label};
-use super::ir::{Callee, Site};
+use super::ir::{Callee, Site, Width};
+use super::kernel::VectorOp;
 use super::layout::Layout;
 use super::selected::{Selected, Slot, Step, Trap};
 use super::target::{Stubs, Target};
@@ -51,6 +52,17 @@ pub trait Encode: Target {
         index: u8,
         temporaries: [u8; 2],
     );
+
+    /// Of a kernel. The registers are the result's and the operands', and a pointer is a register.
+    fn vector(emitter: &mut Emitter<Self>, op: VectorOp, lane: Width, registers: [u8; 4]);
+
+    fn advance(emitter: &mut Emitter<Self>, register: u8, amount: i32);
+
+    /// Jumps if that being so, without sign, is `outcome`.
+    fn jump_if_at_least(emitter: &mut Emitter<Self>, a: u8, b: u32, outcome: bool, target: Label);
+
+    /// Makes the processor ready for scalar code again.
+    fn end_vectors(emitter: &mut Emitter<Self>);
 
     /// Pads to the start of an innermost loop.
     fn align_loop(emitter: &mut Emitter<Self>);
@@ -220,6 +232,7 @@ impl<'a, T: Encode> Emitter<'a, T> {
         match &self.code.steps[inst.index()] {
             Step::Parameters | Step::KeepAlive => {}
             Step::Op(op) => T::op(self, *op),
+            Step::Kernel(kernel) => self.kernel(kernel),
             Step::Guard { compare, fails_if, trap } => {
                 let trap = self.slow_path(SlowPath::Trap { trap, places: self.places });
                 T::jump_if(self, compare, *fails_if, trap);

@@ -12,6 +12,7 @@ pub use regalloc2::{RegClass, VReg};
 use smallvec::SmallVec;
 
 use super::context::NativeFunction;
+use super::kernel::Kernel;
 
 pub type Registers = SmallVec<[VReg; 4]>;
 
@@ -407,6 +408,9 @@ pub enum Inst {
     Position {
         site: Site,
     },
+    /// Takes no code, but lets the float reductions of its own loop be done in any order.
+    MayReorder,
+    Kernel(Box<Kernel>),
     /// If `condition` is `fails_if`, makes out of line a call that always unwinds.
     Guard {
         condition: Condition,

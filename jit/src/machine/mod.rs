@@ -18,6 +18,7 @@ mod foreign;
 pub mod graph;
 pub mod ir;
 mod isolate;
+pub mod kernel;
 pub mod layout;
 pub mod listing;
 mod mapping;
@@ -183,7 +184,7 @@ fn simplify(
     }
     graph::tidy(function);
     if effort == Effort::Full {
-        optimize::run(function);
+        optimize::run(function, capabilities.vectors);
     }
     graph::split_critical_edges(function);
     let loops = order::sort_blocks(function);

@@ -74,7 +74,9 @@ macro_rules! definitions {
                 None => $($borrow)+ [],
             },
             Inst::Call { results, .. } | Inst::Native { results, .. } => results,
+            Inst::Kernel(kernel) => $($borrow)+ kernel.results,
             Inst::Store { .. }
+            | Inst::MayReorder
             | Inst::AtomicStore { .. }
             | Inst::Fence { .. }
             | Inst::KeepAlive { .. }
@@ -93,7 +95,12 @@ impl Inst {
             | Inst::Allocate { .. }
             | Inst::Poll { .. }
             | Inst::Fence { .. }
+            | Inst::MayReorder
             | Inst::Position { .. } => {}
+            Inst::Kernel(kernel) => {
+                let pointers = kernel.pointers.iter_mut().map(|pointer| &mut pointer.0);
+                pointers.chain(&mut kernel.inputs).chain([&mut kernel.count]).for_each(visit);
+            }
             Inst::Copy { from: value, .. } | Inst::KeepAlive { value } => visit(value),
             Inst::Binary { a, b, .. } => {
                 visit(a);
@@ -160,6 +167,8 @@ impl Inst {
                 | Inst::WriteBarrier { .. }
                 | Inst::Poll { .. }
                 | Inst::Position { .. }
+                | Inst::MayReorder
+                | Inst::Kernel(_)
                 | Inst::Guard { .. }
                 | Inst::Call { .. }
                 | Inst::Native { .. }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
 use super::ir::*;
+use super::kernel::{Kernel, VectorInst, VectorOp};
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -86,6 +87,8 @@ impl Display for Inst {
             Inst::WriteBarrier { object } => write!(f, "write_barrier {}", name(*object)),
             Inst::Poll { site } => write!(f, "poll {site}"),
             Inst::Position { site } => write!(f, "position {site}"),
+            Inst::MayReorder => f.write_str("may_reorder"),
+            Inst::Kernel(kernel) => write!(f, "{kernel}"),
             Inst::Guard { condition, fails_if, trap } => {
                 write!(f, "trap {} {condition}: {trap}", if *fails_if { "if" } else { "unless" })
             }
@@ -100,6 +103,36 @@ impl Display for Inst {
                 write!(f, "call_c {:#x}({})", call.function, list(&arguments))
             }
         }
+    }
+}
+
+/// Its own registers read `V1`, and its pointers `P1`.
+impl Display for Kernel {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let pointers: Vec<_> = self.pointers.iter().map(|pointer| pointer.0).collect();
+        let (count, pointers, inputs) = (name(self.count), list(&pointers), list(&self.inputs));
+        write!(f, "kernel.{} {count}, pointers ({pointers}), inputs ({inputs})", self.lane)?;
+        self.setup.iter().try_for_each(|inst| write!(f, "\n        {inst}"))?;
+        for stage in &self.loops {
+            write!(f, "\n        by {}:", stage.step)?;
+            stage.body.iter().try_for_each(|inst| write!(f, "\n            {inst}"))?;
+        }
+        self.finish.iter().try_for_each(|inst| write!(f, "\n        {inst}"))
+    }
+}
+
+impl Display for VectorInst {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let to = self.to;
+        match self.op {
+            VectorOp::Store { pointer, offset } => write!(f, "[P{pointer} + {offset}] =")?,
+            VectorOp::Load { size, pointer, offset } => {
+                write!(f, "V{to} = {size} bytes each at [P{pointer} + {offset}]")?;
+            }
+            VectorOp::Constant(bits) => write!(f, "V{to} = {bits:#x}")?,
+            op => write!(f, "V{to} = {}", word(op))?,
+        }
+        self.operands.iter().try_for_each(|operand| write!(f, " V{operand}"))
     }
 }
 

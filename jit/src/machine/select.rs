@@ -119,7 +119,7 @@ fn needs_frame(inst: &Inst) -> bool {
         Inst::Load { address, .. } | Inst::AddressOf { address, .. } => {
             address.base == Base::Scratch
         }
-        Inst::Position { .. } | Inst::KeepAlive { .. } => false,
+        Inst::Position { .. } | Inst::KeepAlive { .. } | Inst::MayReorder => false,
         _ => !inst.is_pure(),
     }
 }
@@ -162,6 +162,8 @@ impl<'a, T: Target> Selector<'a, T> {
         self.describe(inst);
         match inst {
             &Inst::Position { site } => self.note.site = site,
+            Inst::MayReorder => {}
+            Inst::Kernel(kernel) => self.kernel(kernel),
             &Inst::Const { to, bits } => self.values[to.vreg()].constant = Some(bits),
             Inst::Guard { condition, fails_if, trap } => self.guard(*condition, *fails_if, trap),
             Inst::Call { .. } | Inst::Native { .. } => {

@@ -9,6 +9,7 @@ use regalloc2::{
 use smallvec::SmallVec;
 
 use super::ir::{Callee, Site};
+use super::kernel::Kernel;
 use super::target::Target;
 use super::{CompileError, Effort};
 
@@ -22,6 +23,7 @@ pub enum Step<T: Target> {
     /// Defines the function's parameters, and takes no code.
     Parameters,
     Op(T::Op),
+    Kernel(Box<Kernel>),
     Guard {
         compare: T::Compare,
         fails_if: bool,

@@ -9,6 +9,7 @@ use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
 use super::Context;
 use super::ir::{Condition, Inst};
+use super::kernel::VectorUnit;
 use super::select::Selector;
 
 /// Code starts at a multiple of this, so a back end may align anything in it this far.
@@ -54,6 +55,7 @@ pub trait Target: Sized {
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
     pub fused_multiply_add: bool,
+    pub vectors: Option<VectorUnit>,
 }
 
 /// How compiled functions call one another, and C.

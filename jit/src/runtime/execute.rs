@@ -87,6 +87,7 @@ impl Runtime {
                 Err(self.undefined_variable(self.symbol("check_defined", name)?, scope))
             }
             (Op::CheckDefined, &[value, _]) => Ok(value),
+            (Op::MayReorder, _) => Ok(self.nothing()),
             (Op::Condition, &[test]) => self.expect("if", Type::BOOL, test).map(|()| test),
             (Op::IfElse, &[test, then, otherwise]) => match test.as_bool() {
                 Some(test) => Ok(if test { then } else { otherwise }),

@@ -1,7 +1,7 @@
 //! Integer and float operations. A narrow integer is kept extended with zeros.
 
 use philia_ir::arithmetic::{is_conversion, is_division, result_type, sign_extend};
-use philia_ir::{Op, Statement, Type};
+use philia_ir::{FastMath, Op, Statement, Type};
 
 use super::Selector;
 use super::builder::{Part, Parts, Test, width_of};
@@ -182,13 +182,14 @@ impl Selector<'_> {
             _ => return None,
         };
         let [a, b] = [a, b].map(|it| self.out.register(it, RegClass::Float));
+        let reassociates = self.code[self.statement].fast_math.contains(FastMath::REASSOCIATE);
         Some(self.out.define(RegClass::Float, |to| Inst::FloatBinary {
             op,
             width,
             to,
             a,
             b,
-            reassociates: false,
+            reassociates,
         }))
     }
 

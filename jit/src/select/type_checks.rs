@@ -4,7 +4,7 @@ use philia_ir::{Const, Op, Operand, Statement, Type};
 
 use super::Selector;
 use super::builder::{Part, Parts, Test};
-use crate::machine::ir::{BinaryOp, IntTest, Scalar};
+use crate::machine::ir::{BinaryOp, Inst, IntTest, Scalar};
 use crate::runtime::entries;
 use crate::runtime::layout::Form;
 
@@ -18,6 +18,10 @@ impl Selector<'_> {
         let known_type = || store.type_argument(self.type_of(operands[1]));
         let passes = match statement.op {
             Op::Pi => return Some(self.give_operand(operands[0])),
+            Op::MayReorder => {
+                self.out.push(Inst::MayReorder);
+                return Some(self.give_nothing());
+            }
             Op::IfElse => return self.if_else(operands[0], operands[1], operands[2]),
             Op::Isa => {
                 let test = self.isa(operands[0], known_type()?);

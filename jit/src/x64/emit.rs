@@ -6,11 +6,12 @@ use regalloc2::{Allocation, RegClass};
 
 use super::X64;
 use super::abi::{RBP, RSP};
-use super::assembler::{Label, Memory, Place, x64};
+use super::assembler::{Flag, Label, Memory, Place, x64};
 use super::floats::Saturate;
-use super::op::{Compare, Input, Location, Op};
+use super::op::{Arithmetic, Compare, Input, Location, Op};
 use crate::machine::emit::{self, Encode, SlowPath};
-use crate::machine::ir::{Callee, Scalar};
+use crate::machine::ir::{Callee, Scalar, Width};
+use crate::machine::kernel::VectorOp;
 use crate::machine::selected::Step;
 use crate::machine::target::CODE_ALIGNMENT;
 
@@ -55,6 +56,24 @@ impl Encode for X64 {
             ; add Rq(base), Rq(entry)
             ; jmp Rq(base)
         );
+    }
+
+    fn vector(emitter: &mut Emitter, op: VectorOp, lane: Width, registers: [u8; 4]) {
+        emitter.asm.vector(op, lane, registers);
+    }
+
+    fn advance(emitter: &mut Emitter, register: u8, amount: i32) {
+        emitter.asm.arithmetic_immediate(Arithmetic::Add, Width::W64, register, amount);
+    }
+
+    fn jump_if_at_least(emitter: &mut Emitter, a: u8, b: u32, outcome: bool, target: Label) {
+        emitter.asm.compare_immediate(Scalar::I64, Place::Register(a), b as i32);
+        emitter.asm.jump_if(if outcome { Flag::AboveEqual } else { Flag::Below }, target);
+    }
+
+    /// SSE instructions are slow while the upper halves hold anything.
+    fn end_vectors(emitter: &mut Emitter) {
+        x64!(emitter.asm; vzeroupper);
     }
 
     fn align_loop(emitter: &mut Emitter) {

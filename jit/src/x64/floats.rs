@@ -13,11 +13,16 @@ use crate::machine::emit::SlowPath;
 use crate::machine::ir::{FloatUnaryOp, Scalar, Width};
 use crate::machine::selected::Slot;
 
-/// The modes of `roundsd`, each with the bit that keeps it from signalling an inexact result.
-const NEAREST: i8 = 8;
-const DOWN: i8 = 9;
-const UP: i8 = 10;
-const TOWARDS_ZERO: i8 = 11;
+/// For `roundsd` and its kin, with the bit that keeps them from signalling an inexact result.
+pub fn rounding_mode(op: FloatUnaryOp) -> i8 {
+    match op {
+        FloatUnaryOp::Nearest => 8,
+        FloatUnaryOp::Floor => 9,
+        FloatUnaryOp::Ceil => 10,
+        FloatUnaryOp::Trunc => 11,
+        _ => unreachable!("it is a rounding"),
+    }
+}
 
 /// The slow path that corrects the least integer in `to`, unless `from` is negative.
 pub struct Saturate {
@@ -43,10 +48,13 @@ impl Emitter<'_> {
         match (op, width) {
             (FloatUnaryOp::Neg | FloatUnaryOp::Abs, _) => self.change_sign(op, width, to, a),
             (FloatUnaryOp::Sqrt, _) => self.square_root(width, to, a),
-            (FloatUnaryOp::Floor, _) => self.round(DOWN, width, to, a),
-            (FloatUnaryOp::Ceil, _) => self.round(UP, width, to, a),
-            (FloatUnaryOp::Trunc, _) => self.round(TOWARDS_ZERO, width, to, a),
-            (FloatUnaryOp::Nearest, _) => self.round(NEAREST, width, to, a),
+            (
+                FloatUnaryOp::Floor
+                | FloatUnaryOp::Ceil
+                | FloatUnaryOp::Trunc
+                | FloatUnaryOp::Nearest,
+                _,
+            ) => self.round(rounding_mode(op), width, to, a),
             (FloatUnaryOp::Resize, Width::W32) => {
                 let narrow = if to == a { FLOAT_SCRATCH } else { to };
                 x64!(self.asm; xorps Rx(narrow), Rx(narrow); cvtsd2ss Rx(narrow), Rx(a));

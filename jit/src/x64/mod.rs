@@ -16,6 +16,7 @@ mod select;
 mod stubs;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::io;
 
@@ -83,7 +84,10 @@ impl Target for X64 {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { fused_multiply_add: self.features.avx2 }
+        Capabilities {
+            fused_multiply_add: self.features.avx2,
+            vectors: self.features.avx2.then_some(vectors::AVX2),
+        }
     }
 
     fn registers(&self) -> &MachineEnv {

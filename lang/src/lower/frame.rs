@@ -94,7 +94,14 @@ fn may_throw(op: Op) -> bool {
     use Op::*;
     !matches!(
         op,
-        Tuple | Egal | TypeOf | StaticParameter | Caught | CurrentException | RestoreException
+        Tuple
+            | MayReorder
+            | Egal
+            | TypeOf
+            | StaticParameter
+            | Caught
+            | CurrentException
+            | RestoreException
     )
 }
 

@@ -113,8 +113,12 @@ fn unchanged(arguments: Vec<Expr>, _: Template) -> Option<Expr> {
     exactly(arguments).map(|[expr]| expr)
 }
 
-fn simd(mut arguments: Vec<Expr>, _: Template) -> Option<Expr> {
-    arguments.pop().filter(|last| matches!(last.kind, ExprKind::For(..)))
+fn simd(mut arguments: Vec<Expr>, make: Template) -> Option<Expr> {
+    let mut expr = arguments.pop()?;
+    let ExprKind::For(_, body) = &mut expr.kind else { return None };
+    let mark = Expr::call(reserved(OPS, "may_reorder", make.span), Vec::new(), make.span);
+    **body = make.block([mark, std::mem::replace(body, make.nothing())]);
+    Some(expr)
 }
 
 /// Puts `@name` at the start of a definition's body. On anything else it has no effect.

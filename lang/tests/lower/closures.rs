@@ -1,6 +1,6 @@
 //! Which captured variables are boxed, and what a closure holds.
 
-use philia_ir::{Const, Op, Statement};
+use philia_ir::{Const, Op, Operand, Statement};
 
 use crate::lowering;
 

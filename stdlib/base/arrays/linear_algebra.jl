@@ -14,22 +14,11 @@ end
 dot(x, m, y) = dot(x, m * y)
 const ⋅ = dot
 
-# Four running sums keep the processor's adders busy.
 function dot(a::Array{T}, b::Array{T}) where {T<:Union{Float32,Float64}}
     check_same_length(a, b)
-    n = length(a)
-    p = q = r = s = zero(T)
-    i = 1
-    while n >= SHORTEST_REORDERED_SUM && i + 3 <= n
-        p += a[i] * b[i]
-        q += a[i+1] * b[i+1]
-        r += a[i+2] * b[i+2]
-        s += a[i+3] * b[i+3]
-        i += 4
-    end
-    total = (p + q) + (r + s)
-    for j in i:n
-        total += a[j] * b[j]
+    total = zero(T)
+    @simd for i in 1:length(a)
+        total += a[i] * b[i]
     end
     return total
 end

@@ -82,43 +82,21 @@ function reduce_empty(op, ::Type{T}) where {T}
     throw(empty_reduction_error())
 end
 
-# Shorter float sums are added in order, so that their rounding is the expected one.
-const SHORTEST_REORDERED_SUM = 16
-# Longer ones are halved, which keeps the rounding error logarithmic in the length.
+# A longer float sum is halved, which keeps the rounding error logarithmic in the length.
 const LONGEST_SUM_BLOCK = 1024
 
 function fold(f, ::typeof(add_sum), ::NoInit, a::AbstractArray{<:AbstractFloat})
-    n = length(a)
-    n == 0 && return fold_empty(f, add_sum, a)
-    n >= SHORTEST_REORDERED_SUM && return pairwise_sum(f, a, 1, n)
-    total = reduce_first(add_sum, f(a[1]))
-    for i in 2:n
-        total = add_sum(total, f(a[i]))
-    end
-    return total
+    return isempty(a) ? fold_empty(f, add_sum, a) : sum_span(f, a, 1, length(a))
 end
 
-# Four running sums keep the processor's adders busy. The span has at least four elements.
-@noinline function pairwise_sum(f, a, low::Int, high::Int)
+function sum_span(f, a, low::Int, high::Int)
     if high - low >= LONGEST_SUM_BLOCK
         middle = (low + high) >>> 1
-        return pairwise_sum(f, a, low, middle) + pairwise_sum(f, a, middle + 1, high)
+        return add_sum(sum_span(f, a, low, middle), sum_span(f, a, middle + 1, high))
     end
-    p = reduce_first(add_sum, f(a[low]))
-    q = reduce_first(add_sum, f(a[low+1]))
-    r = reduce_first(add_sum, f(a[low+2]))
-    s = reduce_first(add_sum, f(a[low+3]))
-    i = low + 4
-    while i + 3 <= high
-        p += f(a[i])
-        q += f(a[i+1])
-        r += f(a[i+2])
-        s += f(a[i+3])
-        i += 4
-    end
-    total = (p + q) + (r + s)
-    for j in i:high
-        total += f(a[j])
+    total = reduce_first(add_sum, f(a[low]))
+    @simd for i in low+1:high
+        total = add_sum(total, f(a[i]))
     end
     return total
 end

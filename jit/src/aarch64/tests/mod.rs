@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod memory;
+mod vectors;
 
 use super::op::*;
 use super::{AArch64, Features};

@@ -11,7 +11,7 @@ use crate::machine::ir::*;
 
 /// How a 64-bit integer comes about, with wrapping arithmetic.
 #[derive(Clone, Copy)]
-enum Origin {
+pub enum Origin {
     /// A parameter of the header, with its first value.
     Counter(VReg),
     Derived(BinaryOp, VReg, Source),
@@ -25,6 +25,28 @@ pub struct Limit {
     /// 1 or -1.
     pub slope: i64,
     pub bound: Source,
+}
+
+impl Limit {
+    /// Whether the value moves towards the bound.
+    pub fn approaches(self) -> bool {
+        use IntTest::*;
+        matches!(
+            (self.test, self.slope),
+            (Ne, _) | (Lt | Le | Below | BelowEq, 1) | (Gt | Ge | Above | AboveEq, -1)
+        )
+    }
+
+    /// For a test that the bound itself passes, the bound that no value ever gets past.
+    pub fn endless_bound(self) -> Option<i64> {
+        match self.test {
+            IntTest::Le => Some(i64::MAX),
+            IntTest::Ge => Some(i64::MIN),
+            IntTest::BelowEq => Some(-1),
+            IntTest::AboveEq => Some(0),
+            _ => None,
+        }
+    }
 }
 
 pub struct Induction {
@@ -115,38 +137,18 @@ impl Induction {
 
     /// The block whose branch ends the loop when a counter reaches a bound, and what holds until.
     pub fn counted_exit(&self, function: &Function, flow: &Flow) -> Option<(usize, Limit)> {
-        use IntTest::*;
         let mut spine = self.body.clone().filter(|&it| flow.is_on_spine(self.body.start, it));
         spine.find_map(|block| {
             let exit = Exit::of(&function.blocks[block].terminator, &self.body)?;
             let limit = self.limit(exit.condition, exit.stays_if)?;
-            let approaches = matches!(
-                (limit.test, limit.slope),
-                (Ne, _) | (Lt | Le | Below | BelowEq, 1) | (Gt | Ge | Above | AboveEq, -1)
-            );
-            (approaches && !function.blocks[exit.outside.index()].cold).then_some((block, limit))
+            (limit.approaches() && !function.blocks[exit.outside.index()].cold)
+                .then_some((block, limit))
         })
     }
 
-    /// Appends code for the preheader that gives what a value with a slope is in the first
-    /// iteration.
-    pub fn first_value(
-        &self,
-        value: VReg,
-        code: &mut impl FnMut(BinaryOp, VReg, Source) -> VReg,
-    ) -> VReg {
-        match self.values.get(&value).map(|known| known.expect("it has a slope").1) {
-            None => value,
-            Some(Origin::Counter(first)) => first,
-            Some(Origin::Derived(op, a, b)) => {
-                let a = self.first_value(a, code);
-                let b = match b {
-                    Source::Reg(b) => Source::Reg(self.first_value(b, code)),
-                    _ => b,
-                };
-                code(op, a, b)
-            }
-        }
+    /// Of a value with a slope, unless it is defined before the loop.
+    pub fn origin(&self, value: VReg) -> Option<Origin> {
+        self.values.get(&value).map(|known| known.expect("it has a slope").1)
     }
 }
 

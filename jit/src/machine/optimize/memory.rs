@@ -33,6 +33,7 @@ impl Write {
             | Inst::WriteBarrier { .. }
             | Inst::Poll { .. }
             | Inst::Position { .. }
+            | Inst::MayReorder
             | Inst::KeepAlive { .. }
             | Inst::CallC(_)
             | Inst::Guard { .. }

@@ -11,7 +11,9 @@ mod hoisting;
 mod induction;
 mod memory;
 mod numbering;
+mod preamble;
 mod sweeps;
+mod vectorize;
 mod versioning;
 
 use flow::Flow;
@@ -19,9 +21,10 @@ use numbering::Copies;
 
 use super::graph;
 use super::ir::Function;
+use super::kernel::VectorUnit;
 
 /// Takes a tidy function and leaves one. A function with an irreducible loop stays as it is.
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, vectors: Option<VectorUnit>) {
     if diamonds::convert(function) {
         graph::tidy(function);
     }
@@ -44,5 +47,10 @@ pub fn run(function: &mut Function) {
         hoisting::run(function, flow);
         numbering::run(function, flow, Copies::Drop);
     });
-    step(&sweeps::run);
+    step(&|function, flow| {
+        sweeps::run(function, flow);
+        if let Some(unit) = vectors {
+            vectorize::run(function, flow, unit);
+        }
+    });
 }

@@ -15,6 +15,7 @@ use super::flow::Flow;
 use super::hoisting::{Mobility, mobility};
 use super::induction::{Exit, Induction, Limit};
 use super::memory::Written;
+use super::preamble::Preamble;
 use crate::machine::ir::BinaryOp::{Add, Sub};
 use crate::machine::ir::*;
 
@@ -33,7 +34,7 @@ pub fn run(function: &mut Function, flow: &Flow) {
             .chain(edges)
             .map(|block| (block, function.blocks[block].clone()))
             .collect();
-        let mut versioner = Versioner { function, flow, body, tests: Vec::new(), code: Vec::new() };
+        let mut versioner = Versioner { preamble: Preamble::new(function), flow, body };
         versioner.remove_invariant_checks();
         versioner.remove_range_checks();
         versioner.finish(originals);
@@ -62,33 +63,15 @@ fn cold_exit(function: &Function, block: &BlockData, body: &Range<usize>) -> Opt
 }
 
 struct Versioner<'a> {
-    function: &'a mut Function,
+    preamble: Preamble<'a>,
     flow: &'a Flow,
     body: Range<usize>,
-    /// What runs before the fast loop: stretches of code that each end in a condition and the
-    /// outcome that it must have, and then one more stretch.
-    tests: Vec<(Vec<Inst>, Condition, bool)>,
-    code: Vec<Inst>,
 }
 
 impl Versioner<'_> {
-    fn require(&mut self, condition: Condition, holds: bool) {
-        self.tests.push((mem::take(&mut self.code), condition, holds));
-    }
-
-    fn require_that(&mut self, a: VReg, test: IntTest, b: Source) {
-        self.require(Condition::Int { test, width: Width::W64, a, b }, true);
-    }
-
-    fn compute(&mut self, op: BinaryOp, a: VReg, b: Source) -> VReg {
-        let to = self.function.fresh(RegClass::Int);
-        self.code.push(Inst::Binary { op, width: Width::W64, to, a, b });
-        to
-    }
-
     /// Takes with them what only they kept in the loop, such as the row `a[i]` of `a[i][j]`.
     fn remove_invariant_checks(&mut self) {
-        let blocks = &self.function.blocks[self.body.clone()];
+        let blocks = &self.preamble.function.blocks[self.body.clone()];
         let written = Written::by(blocks);
         let mut changing: HashSet<VReg> =
             blocks.iter().flat_map(BlockData::definitions).copied().collect();
@@ -96,11 +79,11 @@ impl Versioner<'_> {
         let mut is_protected = false;
         for block in self.body.clone() {
             let is_on_spine = self.flow.is_on_spine(self.body.start, block);
-            let mut insts = mem::take(&mut self.function.blocks[block].insts);
+            let mut insts = mem::take(&mut self.preamble.function.blocks[block].insts);
             insts.retain_mut(|inst| {
                 if let Inst::Guard { condition, fails_if, .. } = *inst {
                     if is_on_spine && is_invariant(condition, &changing) {
-                        self.require(condition, !fails_if);
+                        self.preamble.require(condition, !fails_if);
                         return false;
                     }
                     is_protected |= may_protect(condition, &changing);
@@ -113,16 +96,16 @@ impl Versioner<'_> {
                 inst.visit_uses(&mut |used| leaves &= !changing.contains(used));
                 if leaves {
                     changing.remove(&inst.definitions()[0]);
-                    self.code.push(inst.clone());
+                    self.preamble.code.push(inst.clone());
                 }
                 !leaves
             });
-            self.function.blocks[block].insts = insts;
-            let data = &self.function.blocks[block];
-            match (cold_exit(self.function, data, &self.body), &data.terminator) {
+            self.preamble.function.blocks[block].insts = insts;
+            let data = &self.preamble.function.blocks[block];
+            match (cold_exit(self.preamble.function, data, &self.body), &data.terminator) {
                 (Some(exit), _) if is_on_spine && is_invariant(exit.condition, &changing) => {
-                    self.require(exit.condition, exit.stays_if);
-                    self.function.blocks[block].terminator = Terminator::jump(exit.inside);
+                    self.preamble.require(exit.condition, exit.stays_if);
+                    self.preamble.function.blocks[block].terminator = Terminator::jump(exit.inside);
                 }
                 (_, &Terminator::Branch { condition, .. }) => {
                     is_protected |= may_protect(condition, &changing);
@@ -134,14 +117,17 @@ impl Versioner<'_> {
 
     fn remove_range_checks(&mut self) {
         let (flow, header) = (self.flow, self.body.start);
-        let induction = Induction::new(self.function, flow, header);
-        let Some((counting, limit)) = induction.counted_exit(self.function, flow) else { return };
+        let induction = Induction::new(self.preamble.function, flow, header);
+        let Some((counting, limit)) = induction.counted_exit(self.preamble.function, flow) else {
+            return;
+        };
         // A check under `if i > 1` would fail for the whole range, and leave all to the slow copy.
-        let forks_on_counter = self.function.blocks[self.body.clone()].iter().any(|block| {
-            matches!(block.terminator, Terminator::Branch { condition, .. }
+        let forks_on_counter =
+            self.preamble.function.blocks[self.body.clone()].iter().any(|block| {
+                matches!(block.terminator, Terminator::Branch { condition, .. }
                 if Exit::of(&block.terminator, &self.body).is_none()
                     && induction.limit(condition, true).is_some())
-        });
+            });
         let mut passes = None;
         for block in self.body.clone() {
             if forks_on_counter && !flow.is_on_spine(header, block) {
@@ -155,20 +141,21 @@ impl Versioner<'_> {
                     return false;
                 };
                 let passes = *passes.get_or_insert_with(|| this.count_passes(&induction, limit));
-                let last = this.compute(Sub, passes, Source::Imm(follows_exit.into()));
+                let last = this.preamble.compute(Sub, passes, Source::Imm(follows_exit.into()));
                 this.require_throughout(&induction, check, last);
                 true
             };
-            let mut insts = mem::take(&mut self.function.blocks[block].insts);
+            let mut insts = mem::take(&mut self.preamble.function.blocks[block].insts);
             insts.retain(|inst| match *inst {
                 Inst::Guard { condition, fails_if, .. } => !removes(self, condition, !fails_if),
                 _ => true,
             });
-            self.function.blocks[block].insts = insts;
-            if let Some(exit) = cold_exit(self.function, &self.function.blocks[block], &self.body)
+            self.preamble.function.blocks[block].insts = insts;
+            if let Some(exit) =
+                cold_exit(self.preamble.function, &self.preamble.function.blocks[block], &self.body)
                 && removes(self, exit.condition, exit.stays_if)
             {
-                self.function.blocks[block].terminator = Terminator::jump(exit.inside);
+                self.preamble.function.blocks[block].terminator = Terminator::jump(exit.inside);
             }
         }
     }
@@ -176,63 +163,37 @@ impl Versioner<'_> {
     /// How often the counted exit is passed, if it is passed at all. Otherwise the number means
     /// nothing, and does no harm: every range that is tested holds the first iteration.
     fn count_passes(&mut self, induction: &Induction, limit: Limit) -> VReg {
-        let first = induction.first_value(limit.changing, &mut |op, a, b| self.compute(op, a, b));
-        let bound = match limit.bound {
-            Source::Reg(bound) => bound,
-            Source::Imm(bound) => {
-                let to = self.function.fresh(RegClass::Int);
-                self.code.push(Inst::Const { to, bits: bound as u64 });
-                to
-            }
-        };
-        let (from, to) = if limit.slope == 1 { (first, bound) } else { (bound, first) };
-        let distance = self.compute(Sub, to, Source::Reg(from));
-        // No counter ever gets past these.
-        let extreme = match limit.test {
-            IntTest::Le => i64::MAX,
-            IntTest::Ge => i64::MIN,
-            IntTest::BelowEq => -1,
-            IntTest::AboveEq => 0,
-            _ => return distance,
-        };
-        self.require_that(bound, IntTest::Ne, Source::Imm(extreme));
-        self.compute(Add, distance, Source::Imm(1))
+        if let Some(endless) = limit.endless_bound() {
+            let bound = self.preamble.register(limit.bound);
+            self.preamble.require_that(bound, IntTest::Ne, Source::Imm(endless));
+        }
+        self.preamble.passes(induction, limit)
     }
 
     /// The check holds in iterations 0 to `last` if its value does not wrap round on the way, and
     /// it holds at the worse end.
     fn require_throughout(&mut self, induction: &Induction, check: Limit, last: VReg) {
         use IntTest::*;
-        let first = induction.first_value(check.changing, &mut |op, a, b| self.compute(op, a, b));
+        let first = self.preamble.first_value(induction, check.changing);
         let (least, greatest) = match check.slope {
-            1 => (first, self.compute(Add, first, Source::Reg(last))),
-            _ => (self.compute(Sub, first, Source::Reg(last)), first),
+            1 => (first, self.preamble.compute(Add, first, Source::Reg(last))),
+            _ => (self.preamble.compute(Sub, first, Source::Reg(last)), first),
         };
         let order = if matches!(check.test, Lt | Le | Gt | Ge) { Le } else { BelowEq };
-        self.require_that(least, order, Source::Reg(greatest));
+        self.preamble.require_that(least, order, Source::Reg(greatest));
         let worse = if matches!(check.test, Lt | Le | Below | BelowEq) { greatest } else { least };
-        self.require_that(worse, check.test, check.bound);
+        self.preamble.require_that(worse, check.test, check.bound);
     }
 
     /// Puts the tests between the preheader and the loop, and makes the slow copy if there are any.
     fn finish(self, originals: Vec<(usize, BlockData)>) {
-        let Versioner { function, flow, body, tests, code } = self;
-        let mut block = flow.preheader(body.start);
-        let entry = function.blocks[block].terminator.clone();
-        if !tests.is_empty() {
-            let mut slow_entry = entry.clone();
-            slow_entry.redirect(Block(body.start as u32), add_copy(function, originals));
-            let slow = function.add_block(BlockData::empty(slow_entry, false));
-            for (code, condition, holds) in tests {
-                let next = function.add_block(BlockData::empty(entry.clone(), false));
-                let (then, otherwise) = if holds { (next, slow) } else { (slow, next) };
-                function.blocks[block].insts.extend(code);
-                function.blocks[block].terminator =
-                    Terminator::Branch { condition, then, otherwise };
-                block = next.index();
-            }
+        let Versioner { preamble, flow, body } = self;
+        let preheader = flow.preheader(body.start);
+        let mut slow_entry = preamble.function.blocks[preheader].terminator.clone();
+        if preamble.has_tests() {
+            slow_entry.redirect(Block(body.start as u32), add_copy(preamble.function, originals));
         }
-        function.blocks[block].insts.extend(code);
+        preamble.install(preheader, slow_entry);
     }
 }
 

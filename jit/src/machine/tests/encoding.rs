@@ -7,6 +7,7 @@ use regalloc2::{Allocation, SpillSlot};
 
 use super::*;
 use crate::machine::emit::{Emitter, Encode};
+use crate::machine::kernel::VectorOp;
 use crate::machine::selected::{Selected, Slot};
 use crate::machine::target::Decoded;
 
@@ -40,6 +41,18 @@ impl<T: Encode> Checker<T> {
 
     pub fn op(&mut self, places: &str, op: T::Op, pattern: &str) {
         self.check(places, |emitter| T::op(emitter, op), pattern);
+    }
+
+    /// `slots` gives the places of the result and the operands among four vector registers.
+    pub fn vector(&mut self, op: VectorOp, lane: Width, slots: [usize; 4], pattern: &str) {
+        let emit = |emitter: &mut Emitter<T>| {
+            let mut op = op;
+            if let VectorOp::Load { pointer, .. } | VectorOp::Store { pointer, .. } = &mut op {
+                *pointer = emitter.register(SLOTS[4]);
+            }
+            T::vector(emitter, op, lane, emitter.registers(slots.map(|slot| SLOTS[slot])));
+        };
+        self.check("ffffi", emit, pattern);
     }
 
     /// `places` has `i` or `f` for each slot in a register, and `s` or `S` for the first spill slot

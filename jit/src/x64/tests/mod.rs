@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod operands;
+mod vectors;
 
 use yaxpeax_x86::amd64::RegSpec;
 
