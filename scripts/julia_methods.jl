@@ -89,7 +89,7 @@ const CALLEES = filter(NAMES) do (m, name)
     f = getglobal(m, name)
     is_own = m === Base || !(Base.isexported(Base, name) && getglobal(Base, name) === f)
     is_generic = f isa Function ? !(f isa Core.Builtin) : Base.unwrap_unionall(f) isa DataType
-    is_generic && nameof(f) === name && is_own
+    is_generic && (nameof(f) === name || f === IOBuffer) && is_own
 end
 
 const METHODS = [(m, name, text, Base.kwarg_decl(method)) for (m, name) in CALLEES

@@ -69,6 +69,8 @@ modes! {
         Sub "sub",
         /// Bitwise and.
         And "and",
+        /// Bitwise and, inverted.
+        Nand "nand",
         /// Bitwise or.
         Or "or",
         /// Bitwise exclusive or.
@@ -97,7 +99,9 @@ impl Modification {
     pub fn suits(self, ty: Type) -> bool {
         ty.primitive().is_some_and(|primitive| match primitive.class {
             Class::Signed | Class::Unsigned => true,
-            Class::Bool => !matches!(self, Modification::Add | Modification::Sub),
+            Class::Bool => {
+                !matches!(self, Modification::Add | Modification::Sub | Modification::Nand)
+            }
             Class::Char | Class::Float => self == Modification::Swap,
         })
     }

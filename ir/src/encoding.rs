@@ -27,6 +27,11 @@ mod tag {
     pub const MODULE: usize = 7;
 }
 
+/// The one type in lowered code that has no fixed number goes by the first that is free.
+fn own_box_index() -> usize {
+    Type::NAMED_TUPLE.index() + 1
+}
+
 mod ending {
     pub const GOTO: usize = 0;
     pub const BRANCH: usize = 1;
@@ -101,6 +106,9 @@ impl Encoder<'_> {
                 self.number(bits);
             }
             Operand::Const(Const::Singleton(ty)) => self.builtin(tag::SINGLETON, ty)?,
+            Operand::Const(Const::Type(ty)) if ty == self.store.own_box(Type::ANY) => {
+                self.tagged(tag::TYPE, own_box_index());
+            }
             Operand::Const(Const::Type(ty)) => self.builtin(tag::TYPE, ty)?,
             Operand::Const(Const::Symbol(symbol)) => self.symbol(symbol),
             Operand::Const(Const::String(text)) => {
@@ -226,6 +234,7 @@ impl<'a> Decoder<'a> {
             tag::SINGLETON => Const::Singleton(Type::from_index(index)),
             tag::SYMBOL => Const::Symbol(self.symbol(index)?),
             tag::STRING => self.store.string(self.take(index)?),
+            tag::TYPE if index == own_box_index() => Const::Type(self.store.own_box(Type::ANY)),
             tag::TYPE => Const::Type(Type::from_index(index)),
             _ => Const::Module(*[Module::BASE, self.home].get(index)?),
         }))

@@ -59,6 +59,9 @@ impl Base {
         let (store, namespace) = (runtime.store(), &image::modules()[index]);
         let module = runtime
             .add_module(self.module(runtime, namespace.parent), store.symbol(namespace.name));
+        if PACKAGES.contains(&namespace.name) {
+            store.make_package(module);
+        }
         namespace.exports.iter().for_each(|name| runtime.export(module, store.symbol(name)));
         self.modules.borrow_mut()[index] = Some(module);
         module

@@ -15,6 +15,9 @@ fn each_phase_has_a_row() {
 
 #[test]
 fn the_map_names_compiled_functions() {
+    if std::env::var_os("PHILIA_RUNNER").is_some() {
+        return println!("an emulator cannot map code as `perf` needs it");
+    }
     let mut child = support::philia().args(["--perf-map", "-e", PROGRAM]).spawn().unwrap();
     assert!(child.wait().unwrap().success());
     let path = format!("/tmp/perf-{}.map", child.id());

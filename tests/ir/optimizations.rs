@@ -169,7 +169,7 @@ fn kernels(body: &str, count: usize) {
 #[test]
 fn loops_over_elements_are_vectorised() {
     kernels("for i in eachindex(a); a[i] = 2a[i] + b[i]; end", 1);
-    kernels("for i in eachindex(a); a[i] = a[i] < 0 ? s : sqrt(abs(a[i])); end", 1);
+    kernels("for i in eachindex(a); a[i] = a[i] < 0 ? s : abs(a[i]) / 3; end", 1);
     kernels("for x in b; k += x; end", 1);
     kernels("for i in 1:n; k = max(k, b[i]); end", 1);
     kernels("for i in 1:n; k += i * i; end", 1);

@@ -60,6 +60,7 @@ pub(super) struct Constants {
     aggregates: Interner<[Const]>,
     /// Each module's name and parent.
     modules: RefCell<Vec<(Symbol, Module)>>,
+    packages: RefCell<Vec<Module>>,
 }
 
 impl Constants {
@@ -138,6 +139,19 @@ impl Store {
         let mut modules = self.constants.modules.borrow_mut();
         modules.push((name, parent));
         Module::from_index(modules.len() - 1)
+    }
+
+    /// Lets a module be named by itself, as a package is, though it lies in another.
+    #[doc(hidden)]
+    pub fn make_package(&self, module: Module) {
+        self.constants.packages.borrow_mut().push(module);
+    }
+
+    /// The module that is named before this one, as a program sees it.
+    #[doc(hidden)]
+    pub fn named_parent(&self, module: Module) -> Option<Module> {
+        let is_root = module <= Module::CORE || self.constants.packages.borrow().contains(&module);
+        (!is_root).then(|| self.module_parent(module))
     }
 
     pub(crate) fn has_module(&self, module: Module) -> bool {

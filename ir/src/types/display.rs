@@ -341,7 +341,7 @@ impl<'a> Printer<'a> {
 
     pub fn module(&mut self, module: Module) {
         let store = self.store;
-        let parent = |&it: &Module| (it > Module::CORE).then(|| store.module_parent(it));
+        let parent = |&it: &Module| store.named_parent(it);
         let names = std::iter::successors(Some(module), parent).map(|it| store.module_name(it));
         let mut path: Vec<&str> = names.map(|name| store.symbol_text(name)).collect();
         path.reverse();

@@ -27,8 +27,6 @@ pub struct Code {
     pub range: Range<usize>,
     /// Sorted by address.
     pub sites: Vec<CodeSite>,
-    /// Where the instructions end and their constants begin.
-    pub(super) pool: usize,
     pub(super) _mapping: Arc<Mapping>,
 }
 

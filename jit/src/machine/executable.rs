@@ -27,7 +27,14 @@ mod system {
     }
 
     impl Executable {
-        pub fn new(size: usize) -> io::Result<Executable> {
+        pub fn new(size: usize, is_profiled: bool) -> io::Result<Executable> {
+            // `perf` reads a map only for pages of no file. Emulators cannot map those twice.
+            if is_profiled {
+                let flags = MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+                let writable = Mapping::new(size, PROT_READ | PROT_WRITE, flags, -1)?;
+                let mapping = Arc::new(writable.alias(PROT_READ | PROT_EXEC)?);
+                return Ok(Executable { mapping, writable, file: None, untouched: Cell::new(0) });
+            }
             // SAFETY: the name is a C string.
             let file =
                 match unsafe { libc::memfd_create(c"philia-code".as_ptr(), libc::MFD_CLOEXEC) } {
@@ -85,7 +92,7 @@ mod system {
     }
 
     impl Executable {
-        pub fn new(size: usize) -> io::Result<Executable> {
+        pub fn new(size: usize, _: bool) -> io::Result<Executable> {
             let flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_JIT;
             let mapping = Mapping::new(size, PROT_READ | PROT_WRITE | PROT_EXEC, flags, -1)?;
             Ok(Executable { mapping: Arc::new(mapping) })
@@ -115,7 +122,7 @@ mod system {
     }
 
     impl Executable {
-        pub fn new(_: usize) -> io::Result<Executable> {
+        pub fn new(_: usize, _: bool) -> io::Result<Executable> {
             let why =
                 "Philia has no back end for this system: it runs on Linux and on Apple Silicon";
             Err(io::Error::new(io::ErrorKind::Unsupported, why))

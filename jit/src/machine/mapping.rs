@@ -22,6 +22,22 @@ impl Mapping {
         Ok(Mapping { start: start as usize, size })
     }
 
+    /// The pages of a shared mapping at another address, with another protection.
+    #[cfg(target_os = "linux")]
+    pub fn alias(&self, protection: c_int) -> io::Result<Mapping> {
+        // SAFETY: with an old size of zero nothing is unmapped, and the system chooses the address.
+        let start = unsafe { libc::mremap(self.start as _, 0, self.size, libc::MREMAP_MAYMOVE) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let alias = Mapping { start: start as usize, size: self.size };
+        // SAFETY: the range is the new mapping, which nothing uses yet.
+        match unsafe { libc::mprotect(start, self.size, protection) } {
+            0 => Ok(alias),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
     pub fn start(&self) -> usize {
         self.start
     }

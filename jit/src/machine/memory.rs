@@ -18,8 +18,8 @@ pub struct CodeMemory {
 }
 
 impl CodeMemory {
-    pub fn new(size: usize) -> io::Result<CodeMemory> {
-        let executable = Executable::new(size)?;
+    pub fn new(size: usize, is_profiled: bool) -> io::Result<CodeMemory> {
+        let executable = Executable::new(size, is_profiled)?;
         let mut gaps = Gaps::default();
         gaps.insert(executable.mapping.start()..executable.mapping.end());
         Ok(CodeMemory { executable, gaps: RefCell::new(gaps) })
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn freed_neighbours_join_and_serve_again() {
-        let memory = CodeMemory::new(4096).unwrap();
+        let memory = CodeMemory::new(4096, false).unwrap();
         let [a, b, c, _rest] = [1000, 1024, 1024, 1024].map(|size| memory.allocate(size).unwrap());
         assert_eq!(memory.allocate(1), None);
         let whole = a.start..c.end;

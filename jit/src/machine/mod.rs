@@ -67,11 +67,16 @@ pub struct Machine {
 
 impl Machine {
     pub fn new() -> io::Result<Machine> {
-        Machine::for_target(Host::host()?)
+        Machine::for_target(Host::host()?, false)
     }
 
-    fn for_target(target: Host) -> io::Result<Machine> {
-        let memory = CodeMemory::new(Host::CALL_RANGE)?;
+    /// One whose code `perf` takes the names of from a map.
+    pub fn profiled() -> io::Result<Machine> {
+        Machine::for_target(Host::host()?, true)
+    }
+
+    fn for_target(target: Host, is_profiled: bool) -> io::Result<Machine> {
+        let memory = CodeMemory::new(Host::CALL_RANGE, is_profiled)?;
         let (bytes, stubs) = target.stubs(memory.start());
         let range = memory.allocate(bytes.len()).ok_or(io::ErrorKind::OutOfMemory)?;
         memory.write(range.start, &bytes);
@@ -93,7 +98,7 @@ impl Machine {
     }
 
     fn install(&self, assembly: Assembly) -> Result<Code, CompileError> {
-        let Assembly { mut bytes, pool, calls, mut sites, .. } = assembly;
+        let Assembly { mut bytes, calls, mut sites, .. } = assembly;
         let range = self.memory.allocate(bytes.len()).ok_or(CompileError::OutOfCodeMemory)?;
         let entry = range.start;
         for (end, callee) in calls {
@@ -105,7 +110,7 @@ impl Machine {
             site.address += entry;
             site.landing_pad = site.landing_pad.map(|offset| entry + offset);
         }
-        Ok(Code { entry, range, sites, pool: entry + pool, _mapping: self.memory.keep_mapped() })
+        Ok(Code { entry, range, sites, _mapping: self.memory.keep_mapped() })
     }
 
     /// Lets later code have the memory of `code`, which no frame or call may reach any more.
@@ -194,10 +199,10 @@ fn simplify(
     Ok(loops)
 }
 
-/// The instructions of `code`, one a line after its offset.
+/// The instructions of `code`, one a line after its offset. Its constants are read as more.
+#[cfg(test)]
 pub fn disassemble(code: &Code) -> String {
     // SAFETY: `code` keeps its memory mapped, and nothing writes to it while this thread reads.
-    let bytes =
-        unsafe { std::slice::from_raw_parts(code.entry as *const u8, code.pool - code.entry) };
+    let bytes = unsafe { std::slice::from_raw_parts(code.entry as *const u8, code.range.len()) };
     Host::disassemble(bytes).iter().map(|inst| format!("{inst}\n")).collect()
 }

@@ -155,6 +155,7 @@ fn modified(how: Modification, number: Primitive, old: u64, operand: u64) -> u64
         Modification::Add => old.wrapping_add(operand),
         Modification::Sub => old.wrapping_sub(operand),
         Modification::And => old & operand,
+        Modification::Nand => !(old & operand),
         Modification::Or => old | operand,
         Modification::Xor => old ^ operand,
         Modification::Min => std::cmp::min_by_key(old, operand, value),

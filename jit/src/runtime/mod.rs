@@ -188,7 +188,7 @@ impl Runtime {
             frames: RefCell::default(),
             options,
             library,
-            machine: Machine::new()?,
+            machine: if options.perf_map { Machine::profiled() } else { Machine::new() }?,
             stack: Stack::new(depth + COMPILER_STACK + NATIVE_STACK)?,
             heap: heap::Heap::new(options.gc_stress, options.memory_limit),
             clock: Default::default(),

@@ -106,6 +106,7 @@ fn update(modification: Modification, ty: Type) -> Option<AtomicOp> {
         Modification::Sub => AtomicOp::Sub,
         Modification::And => AtomicOp::And,
         Modification::Or => AtomicOp::Or,
+        Modification::Nand => AtomicOp::Nand,
         Modification::Xor => AtomicOp::Xor,
         Modification::Min if is_signed => AtomicOp::Min,
         Modification::Max if is_signed => AtomicOp::Max,

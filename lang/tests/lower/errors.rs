@@ -57,7 +57,6 @@ fn a_refusal_names_the_feature() {
             ("x = :(a + b)", "quot"),
             ("primitive type P 8 end", "primitive type"),
             ("170141183460469231731687303715884105727", "Int128"),
-            ("big\"1\"", "big"),
         ],
     );
 }

@@ -72,8 +72,8 @@ fn a_block_is_a_sequence_unless_it_shares_a_local() {
 
 #[test]
 fn a_macro_does_not_see_the_programs_variables() {
-    let outcome = lowering("f(time_ns, string, start) = @elapsed @assert start start");
-    assert_eq!(outcome.names(Op::GetGlobal), "time_ns AssertionError string seconds_since");
+    let outcome = lowering("f(measurement, string, start) = @elapsed @assert start start");
+    assert_eq!(outcome.names(Op::GetGlobal), "AssertionError string measurement getproperty");
 }
 
 #[test]

@@ -106,3 +106,4 @@ report(message(() -> factorial(21)), message(() -> Fruit(3)), message(() -> (Poi
 report(message(() -> try error("a") catch; rethrow(Oops(2)) end))
 report(sprint(showerror, ArgumentError("a")), sprint(showerror, AssertionError()))
 report(sprint(showerror, DimensionMismatch()))
+report(try Point(1, 2).z catch e; (e isa FieldError, e.type, e.field) end)

@@ -2,6 +2,7 @@ use super::arithmetic::{ADDENDS, SHIFTS};
 use super::*;
 use crate::aarch64::abi::{FLOATS, INTEGERS};
 use crate::aarch64::emit::Emitter;
+use crate::machine::Context;
 use crate::machine::emit::{Encode, SlowPath};
 use crate::machine::ir::{Callee, FloatTest, IntTest, Site};
 use crate::machine::selected::{Step, Trap, Word};
@@ -196,10 +197,13 @@ fn frames_and_calls() {
 #[test]
 fn slow_paths() {
     let mut checker = checker();
-    let pattern =
-        "ldr %x0, [x28, 528]; add x17, %x0, 512; ldr x16, [x28, 536]; cmp x17, x16; b.hi 36;
-                   str x17, [x28, 528]; mov w17, 7; str x17, [%x0] | mov w17, 31; bl <refill>; b 0";
-    checker.op("i", Op::Allocate { to: TO, class: 31, size: 512, header: 7, site: SITE }, pattern);
+    let run = std::mem::offset_of!(Context, runs) + 31 * 16;
+    let pattern = format!(
+        "ldr %x0, [x28, {run}]; add x17, %x0, 512; ldr x16, [x28, {}]; cmp x17, x16; b.hi 36;
+         str x17, [x28, {run}]; mov w17, 7; str x17, [%x0] | mov w17, 31; bl <refill>; b 0",
+        run + 8
+    );
+    checker.op("i", Op::Allocate { to: TO, class: 31, size: 512, header: 7, site: SITE }, &pattern);
     let pattern = "ldrb w17, [%x0, 4]; cbnz w17, 12 | mov x17, %x0; bl <remember>; b 8";
     checker.op("i", Op::WriteBarrier { object: TO }, pattern);
     let arguments = [Word::Value(TO), Word::Value(A), Word::Value(B), Word::Constant(3)].into();

@@ -51,7 +51,7 @@ fn is_emulated() -> bool {
 }
 
 fn baseline_machine() -> Machine {
-    Machine::for_target(Host::new(Default::default())).unwrap()
+    Machine::for_target(Host::new(Default::default()), false).unwrap()
 }
 
 impl Runtime {

@@ -2,7 +2,7 @@
 
 use philia_ir::infer::is_assignable;
 use philia_ir::types::{Definition, Flavor, Kind};
-use philia_ir::{Const, Op, Type};
+use philia_ir::{Const, Module, Op, Type};
 
 use crate::runtime::globals::State;
 use crate::runtime::layout::Form;
@@ -99,7 +99,9 @@ pub const NATIVES: &[Native] = &[
         give(call, Const::Symbol(call.runtime.store.module_name(call.module(0))))
     }),
     Native::reading("module_parent", &[Type::MODULE], Type::MODULE, |call| {
-        give(call, Const::Module(call.runtime.store.module_parent(call.module(0))))
+        let (store, module) = (&call.runtime.store, call.module(0));
+        let unnamed = if module == Module::BASE { Module::MAIN } else { module };
+        give(call, Const::Module(store.named_parent(module).unwrap_or(unnamed)))
     }),
 ];
 
