@@ -155,7 +155,7 @@ impl Builder<'_> {
     }
 
     /// A φ goes among the φ nodes, and any other statement after them.
-    fn place_for(&self, op: Op) -> Result<(Block, usize)> {
+    fn place_for(&mut self, op: Op) -> Result<(Block, usize)> {
         let (block, at) = self.insertion_point()?;
         let phis = self.code.phis(block).count();
         if op == Op::Phi {
@@ -163,6 +163,11 @@ impl Builder<'_> {
         }
         let takes_edge = at > 0 && self.code.catch_edge_at(block, at - 1).is_some();
         require(!takes_edge, "a statement with a catch edge is the last of its block")?;
+        if at < phis {
+            // The position follows, so that further statements keep their order.
+            let before = self.code[block].statements.get(phis).copied();
+            self.position = Some(Position { block, before });
+        }
         Ok((block, at.max(phis)))
     }
 }
@@ -182,10 +187,11 @@ impl Builder<'_> {
     pub fn reinsert(&mut self, value: Value) -> Result {
         let statement = self.code.statement(value)?;
         self.code.check_statement(statement)?;
+        let op = statement.op;
         if self.code.place(value).is_ok() {
             return Err(EditError::Placed(value));
         }
-        let (block, at) = self.place_for(statement.op)?;
+        let (block, at) = self.place_for(op)?;
         self.code[block].statements.insert(at, value);
         Ok(())
     }

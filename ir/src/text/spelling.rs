@@ -81,6 +81,9 @@ impl<'a> Speller<'a> {
     fn write(&mut self, constant: Const) {
         let store = self.store;
         match constant {
+            _ if !store.has_constant(constant) && !matches!(constant, Const::Instance(_)) => {
+                self.put("<of another engine>");
+            }
             Const::Type(ty) => self.ty(ty),
             Const::Bits(ty, bits) => self.number(ty, bits),
             Const::String(_) | Const::NOTHING => self.put(&store.display_const(constant)),

@@ -58,9 +58,7 @@ pub use native::{Call, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
 use philia_ir::program::{MAX_COMPILED_STATEMENTS, Program};
-use philia_ir::{
-    Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol,
-};
+use philia_ir::{Const, Graph, IRCode, Instance, Module, Op, Statement, Store, Symbol};
 pub use roots::Root;
 pub(crate) use value::Value;
 pub use views::Stage;

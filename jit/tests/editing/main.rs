@@ -83,7 +83,11 @@ fn describe(runtime: &Runtime, word: Word, depth: u32) -> String {
     }
     let parts = if depth == 0 { Vec::new() } else { parts(runtime, &object) };
     let parts: Vec<_> = parts.into_iter().map(|part| describe(runtime, part, depth - 1)).collect();
-    format!("{}({})", runtime.type_name(&object), parts.join(", "))
+    format!("{}({})", bare_type_name(runtime, &object), parts.join(", "))
+}
+
+fn bare_type_name(runtime: &Runtime, object: &Root) -> String {
+    runtime.type_name(object).split('{').next().unwrap().to_owned()
 }
 
 /// The first elements of an array, or the fields that hold no world.

@@ -2,9 +2,6 @@
 
 seconds_since(start::UInt64) = Float64(time_ns() - start) / 1e9
 
-# How many bytes the heap has handed out so far.
-gc_bytes() = Native.allocated_bytes()
-
 # The differences between two readings of `Native.meters`.
 function measurement(@nospecialize(start), @nospecialize(stop))
     change(position) = (Ops.getfield(stop, position)::Int) - (Ops.getfield(start, position)::Int)

@@ -67,7 +67,7 @@ impl Runtime {
     }
 
     #[cold]
-    fn collect_within_limit(&self) -> Result<(), Thrown> {
+    pub(crate) fn collect_within_limit(&self) -> Result<(), Thrown> {
         let is_over =
             || self.heap.pauses.get() == 0 && self.heap.surviving.get() > self.heap.ceiling.get();
         self.collect(false);

@@ -22,10 +22,8 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::new("collect_garbage", &[], Type::NOTHING, |call| {
         call.runtime.collect(true);
+        call.runtime.collect_within_limit()?;
         Ok(().into())
-    }),
-    Native::new("allocated_bytes", &[], Type::INT64, |call| {
-        Ok(call.runtime.allocations().1.into())
     }),
     Native::pure("thread_count", &[], Type::INT64, |call| {
         Ok((call.runtime.options.threads as i64).into())
