@@ -26,6 +26,7 @@ mod memory;
 mod operands;
 mod optimize;
 mod order;
+mod peephole;
 mod print;
 pub mod select;
 pub mod selected;

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::ir::{Callee, Site};
 use super::kernel::Kernel;
 use super::target::Target;
-use super::{CompileError, Effort};
+use super::{CompileError, Effort, peephole};
 
 /// The position of an operand among those of its step, and so of its place in the allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,13 +134,17 @@ impl<T: Target> Selected<T> {
         let algorithm = if is_thorough { Algorithm::Ion } else { Algorithm::Fastalloc };
         let validate_ssa = cfg!(debug_assertions) && self.register_count <= MAX_CHECKED_REGISTERS;
         let options = RegallocOptions { verbose_log: false, validate_ssa, algorithm };
-        let output = match regalloc2::run_with_ctx(self, target.registers(), &options, buffers) {
-            Ok(output) => output,
+        match regalloc2::run_with_ctx(self, target.registers(), &options, buffers) {
+            Ok(_) => {}
             Err(RegAllocError::TooManyLiveRegs | RegAllocError::TooManyOperands) => {
                 return Err(CompileError::TooManyRegisters);
             }
             Err(error) => panic!("malformed machine IR: {error}"),
-        };
+        }
+        let output = &mut buffers.output;
+        if is_thorough {
+            peephole::run(self, output, T::CONVENTION.allocatable);
+        }
         if validate_ssa && self.blocks.len() * self.register_count <= MAX_CHECKED_STATE {
             let mut checker = regalloc2::checker::Checker::new(self, target.registers());
             checker.prepare(output);
