@@ -11,6 +11,10 @@ use super::value::{Value, array, buffer};
 /// The capacity of a vector's first buffer.
 const FIRST_CAPACITY: usize = 8;
 
+/// Numbers that take this many bytes start on a cache line, so that no vector load crosses one.
+const LEAST_ALIGNED: usize = 512;
+const CACHE_LINE: usize = 64;
+
 /// An `Array`, with what its type says of it.
 #[derive(Clone, Copy)]
 pub struct Array<'a> {
@@ -229,7 +233,10 @@ impl Array<'_> {
     /// Gives the elements a buffer with room for `front` before them and `capacity` from them on.
     fn move_to_new_buffer(self, front: usize, capacity: usize) -> Result<(), Thrown> {
         let runtime = self.runtime;
-        let count = front.saturating_add(capacity);
+        let is_aligned = matches!(self.stride(), 1 | 2 | 4 | 8)
+            && capacity.saturating_mul(self.stride()) >= LEAST_ALIGNED;
+        let slack = if is_aligned { CACHE_LINE / self.stride() } else { 0 };
+        let count = front.saturating_add(capacity).saturating_add(slack);
         if count > 0 && self.stride() > 0 {
             let size =
                 count.saturating_mul(self.stride()).saturating_add(buffer::ELEMENTS as usize);
@@ -244,6 +251,7 @@ impl Array<'_> {
                 new.write(buffer::ELEMENT_TYPE, self.element.ty.index());
                 new.write(buffer::CAPACITY, count);
                 let data = new.at(buffer::ELEMENTS).add(front * self.stride());
+                let data = data.add(if is_aligned { data.align_offset(CACHE_LINE) } else { 0 });
                 if self.length() > 0 {
                     data.copy_from_nonoverlapping(self.place(0), self.length() * self.stride());
                 }
