@@ -21,12 +21,15 @@ impl Graph {
         let successors = |block: Block| {
             let data = code.blocks.get(block.index());
             let mut targets = data.map(|data| data.terminator.successors()).unwrap_or_default();
-            targets.retain(|target| target.index() < count);
+            if targets.iter().any(|target| target.index() >= count) {
+                targets.retain(|target| target.index() < count);
+            }
             targets
         };
         let mut order = Vec::with_capacity(count);
         let mut position = vec![UNREACHED; count];
-        let mut path = vec![(Block::ENTRY, successors(Block::ENTRY))];
+        let mut path = Vec::with_capacity(count);
+        path.push((Block::ENTRY, successors(Block::ENTRY)));
         position[0] = 0;
         // The last successor is explored first, so that the first comes first in the order.
         while let Some((block, unexplored)) = path.last_mut() {
@@ -43,7 +46,7 @@ impl Graph {
             }
         }
         order.reverse();
-        let mut predecessors = vec![SmallVec::new(); count];
+        let mut predecessors: Vec<_> = (0..count).map(|_| SmallVec::new()).collect();
         for (at, &block) in order.iter().enumerate() {
             position[block.index()] = at as u32;
             for successor in successors(block) {

@@ -74,7 +74,7 @@ fn a_sum_over_a_range_is_one_bare_loop() {
     }
     // One loop, since its body stands once.
     code.expect("mul_int", 1).expect("add_int", 2);
-    machine(source).expect("allocate", 0).expect("call", 0);
+    machine(source).expect("allocate", 0).first_loop().expect("mul", 1).expect("branch", 1);
 }
 
 #[test]
@@ -172,7 +172,8 @@ fn loops_over_elements_are_vectorised() {
     kernels("for i in eachindex(a); a[i] = a[i] < 0 ? s : abs(a[i]) / 3; end", 1);
     kernels("for x in b; k += x; end", 1);
     kernels("for i in 1:n; k = max(k, b[i]); end", 1);
-    kernels("for i in 1:n; k += i * i; end", 1);
+    kernels("@simd for i in 1:n; k += i * i; end", 1);
+    kernels("for i in 1:n; k += i * i; end", 0);
 }
 
 #[test]

@@ -44,7 +44,9 @@ impl Index<usize> for Predecessors {
 }
 
 fn count_predecessors(function: &Function) -> Vec<u32> {
-    let mut counts = vec![0; function.blocks.len()];
+    // `Predecessors` adds one more.
+    let mut counts = Vec::with_capacity(function.blocks.len() + 1);
+    counts.resize(function.blocks.len(), 0);
     for target in function.blocks.iter().flat_map(|block| block.terminator.targets()) {
         counts[target.index()] += 1;
     }
@@ -72,7 +74,8 @@ fn take(block: &mut BlockData) -> BlockData {
 /// Empties the blocks that the entry does not lead to, so that they count as no use and no edge.
 fn drop_unreachable(function: &mut Function) {
     let mut reached = vec![false; function.blocks.len()];
-    let mut work = vec![Block(0)];
+    let mut work = Vec::with_capacity(reached.len());
+    work.push(Block(0));
     while let Some(block) = work.pop() {
         if mem::replace(&mut reached[block.index()], true) {
             continue;

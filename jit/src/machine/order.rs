@@ -93,7 +93,8 @@ impl Search {
         };
         let mut clock = 1;
         search.times[0].0 = clock;
-        let mut path = vec![(0, targets(0))];
+        let mut path = Vec::with_capacity(count);
+        path.push((0, targets(0)));
         while let Some((block, remaining)) = path.last_mut() {
             clock += 1;
             match remaining.pop().map(Block::index) {

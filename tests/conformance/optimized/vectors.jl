@@ -113,7 +113,7 @@ function overwrite_next!(a, b)
 end
 check("read ahead", (a, b) -> overwrite_next!(a, a) + overwrite_next!(a, b), Int64)
 
-squares(range) = (s = 0; for i in range; s += i * i ⊻ i; end; s)
+squares(range) = (s = 0; @simd for i in range; s += i * i ⊻ i; end; s)
 println(squares(1:300_001), " ", squares(typemax(Int)-70:typemax(Int)), " ", squares(5:4))
 
 a, b = zeros(40), ones(37)

@@ -20,7 +20,7 @@ use flow::Flow;
 use numbering::Copies;
 
 use super::graph;
-use super::ir::Function;
+use super::ir::{Function, Inst};
 use super::kernel::VectorUnit;
 
 /// Takes a tidy function and leaves one. A function with an irreducible loop stays as it is.
@@ -28,29 +28,40 @@ pub fn run(function: &mut Function, vectors: Option<VectorUnit>) {
     if diamonds::convert(function) {
         graph::tidy(function);
     }
-    let Some(flow) = Flow::new(function) else { return };
+    let Some(mut flow) = Flow::new(function) else { return };
     if flow.headers().next().is_none() {
         numbering::run(function, &flow, Copies::Drop);
         return graph::tidy(function);
     }
-    let mut step = |pass: &dyn Fn(&mut Function, &Flow)| {
-        let flow = Flow::new(function).expect("no pass makes a loop irreducible");
-        pass(function, &flow);
+    // Each pass wants the flow of a tidy function, which is dear, so none runs in vain.
+    let renewed = |function: &mut Function| {
         graph::tidy(function);
+        Flow::new(function).expect("no pass makes a loop irreducible")
     };
-    step(&|function, flow| numbering::run(function, flow, Copies::Keep));
-    step(&|function, flow| {
-        hoisting::run(function, flow);
-        versioning::run(function, flow);
+    let has_memory = loops_hold(function, &flow, |inst| {
+        matches!(inst, Inst::Load { .. } | Inst::Store { .. } | Inst::MayReorder)
     });
-    step(&|function, flow| {
-        hoisting::run(function, flow);
-        numbering::run(function, flow, Copies::Drop);
-    });
-    step(&|function, flow| {
-        sweeps::run(function, flow);
-        if let Some(unit) = vectors {
-            vectorize::run(function, flow, unit);
+    if has_memory || loops_hold(function, &flow, |inst| matches!(inst, Inst::Guard { .. })) {
+        numbering::run(function, &flow, Copies::Keep);
+        flow = renewed(function);
+        hoisting::run(function, &flow);
+        if versioning::run(function, &flow) {
+            flow = renewed(function);
         }
-    });
+    }
+    hoisting::run(function, &flow);
+    numbering::run(function, &flow, Copies::Drop);
+    if has_memory {
+        flow = renewed(function);
+        sweeps::run(function, &flow);
+        if let Some(unit) = vectors {
+            vectorize::run(function, &flow, unit);
+        }
+    }
+    graph::tidy(function);
+}
+
+fn loops_hold(function: &Function, flow: &Flow, is_sought: impl Fn(&Inst) -> bool) -> bool {
+    let mut in_loops = (0..function.blocks.len()).filter(|&block| flow.header_of(block) != 0);
+    in_loops.any(|block| function.blocks[block].insts.iter().any(&is_sought))
 }

@@ -22,10 +22,11 @@ use crate::machine::ir::*;
 /// The most instructions that are copied with a loop.
 const MAX_SIZE: usize = 250;
 
-pub fn run(function: &mut Function, flow: &Flow) {
+/// Says whether it may have changed anything.
+pub fn run(function: &mut Function, flow: &Flow) -> bool {
     let headers: Vec<_> = flow.innermost().filter(|&it| is_candidate(function, flow, it)).collect();
     if headers.is_empty() {
-        return;
+        return false;
     }
     for Closed { header, edges } in close(function, flow, headers) {
         let body = flow.body(header);
@@ -39,6 +40,7 @@ pub fn run(function: &mut Function, flow: &Flow) {
         versioner.remove_range_checks();
         versioner.finish(originals);
     }
+    true
 }
 
 fn is_candidate(function: &Function, flow: &Flow, header: usize) -> bool {

@@ -57,7 +57,12 @@ fn is_candidate(function: &Function, flow: &Flow, header: usize) -> bool {
             && !block.cold
             && block.insts.iter().all(is_allowed)
     };
+    // One that sweeps no array seldom repays the time to compile a kernel, unless it asks for one.
+    let holds =
+        |is_sought: fn(&Inst) -> bool| blocks.iter().any(|it| it.insts.iter().any(is_sought));
     blocks.iter().all(is_plain)
+        && (!holds(|it| matches!(it, Inst::Poll { .. }))
+            || holds(|it| matches!(it, Inst::MayReorder)))
         && flow.latches(header).count() == 1
         && blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() <= MAX_SIZE
 }
