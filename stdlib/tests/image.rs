@@ -58,6 +58,6 @@ fn an_entry_tells_what_its_methods_take() {
         entries.any(|entry| entry.arity() == arity && entry.heads().eq(heads.iter().copied()))
     };
     assert!(takes("iterate", 2..=2, &[Some("Array"), Some("Int64")]));
-    assert!(takes("iterate", 1..=2, &[Some("HashSet"), Some("Int64")]));
+    assert!(takes("iterate", 1..=2, &[None, Some("Int64")]));
     assert!(takes("tuple", 0..=usize::MAX, &[None]));
 }

@@ -194,7 +194,9 @@ impl Writer<'_> {
     }
 
     fn statement(&mut self, value: Value) -> String {
-        let statement = &self.code[value];
+        let Some(statement) = self.code.statements.get(value.index()) else {
+            return format!("{value} = <no such statement>");
+        };
         let mut text = format!("{value} = ");
         text += if statement.cold { "cold " } else { "" };
         text += if statement.is_tail { "tail " } else { "" };
