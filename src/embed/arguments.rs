@@ -1,13 +1,11 @@
 //! What a host passes to a script's function: values, and loans for the length of the call.
 
 use philia_ir::Type;
-use philia_jit::{Element, Entry, Failure, Word};
+use philia_jit::{Element, Entry, Word};
 
 use super::collections::{for_tuples, vector_type};
 use super::{Context, IntoValue, Scope, Value};
 use crate::error::Error;
-
-type PlainOutcome = Result<(Type, u64), Box<Failure>>;
 
 /// An argument of a call from the host.
 ///
@@ -84,7 +82,7 @@ pub trait Arguments {
 
     /// `None` unless all are numbers, and the call is a plain one.
     #[doc(hidden)]
-    fn call_plain(&self, context: &Context, entry: &Entry) -> Option<PlainOutcome>;
+    fn call_plain(&self, context: &Context, entry: &Entry, result: Type) -> Option<u64>;
 
     #[doc(hidden)]
     fn pass<'a>(self, scope: &mut Scope<'_, 'a>) -> Result<Self::Words, Error>
@@ -102,9 +100,9 @@ macro_rules! arguments {
             }
 
             #[inline(always)]
-            fn call_plain(&self, context: &Context, entry: &Entry) -> Option<PlainOutcome> {
+            fn call_plain(&self, context: &Context, entry: &Entry, result: Type) -> Option<u64> {
                 let ($($name,)*) = self;
-                context.runtime.call_plain(entry, [$($name.passed_number()?),*])
+                context.runtime.call_plain(entry, [$($name.passed_number()?),*], result)
             }
 
             #[inline(always)]

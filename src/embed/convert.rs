@@ -81,6 +81,10 @@ pub trait IntoValue: Sized {
 /// # Ok::<(), Error>(())
 /// ```
 pub trait FromValue: Sized {
+    /// The type of number that it takes as it is. `Any` if there is none.
+    #[doc(hidden)]
+    const NUMBER_TYPE: Type = Type::ANY;
+
     /// Converts the value. [`Error::conversion`] makes an error for one that does not fit.
     fn from_value(value: Value, context: &mut Context) -> Result<Self, Error>;
 
@@ -250,6 +254,8 @@ macro_rules! elements {
         }
 
         impl FromValue for $rust {
+            const NUMBER_TYPE: Type = Type::$ty;
+
             #[inline]
             fn from_value(value: Value, context: &mut Context) -> Result<Self, Error> {
                 match value.0 {
@@ -314,6 +320,8 @@ macro_rules! sizes {
         }
 
         impl FromValue for $rust {
+            const NUMBER_TYPE: Type = Type::INT64;
+
             #[inline]
             fn from_value(value: Value, context: &mut Context) -> Result<Self, Error> {
                 match value.0 {

@@ -41,11 +41,11 @@ impl<A: Arguments, R: FromValue> Function<A, R> {
     #[inline(always)]
     pub fn call(&self, engine: &mut impl AsContext, arguments: A) -> Result<R, Error> {
         let mut context = engine.context()?;
-        match arguments.call_plain(&context, &self.entry) {
-            Some(Ok((ty, bits))) if !context.runtime.is_state_touched() => {
-                R::from_value(Value(Word::Bits(ty, bits)), &mut context)
+        match arguments.call_plain(&context, &self.entry, R::NUMBER_TYPE) {
+            Some(bits) if !context.runtime.is_state_touched() => {
+                R::from_value(Value(Word::Bits(R::NUMBER_TYPE, bits)), &mut context)
             }
-            Some(outcome) => finish_plain(context, outcome),
+            Some(bits) => finish_plain(context, bits),
             None => self.call_with_words(engine, arguments),
         }
     }
@@ -152,11 +152,9 @@ impl<A: Arguments, R: FromValue> Function<A, R> {
 
 #[cold]
 #[inline(never)]
-fn finish_plain<R: FromValue>(
-    context: Context,
-    outcome: Result<(Type, u64), Box<philia_jit::Failure>>,
-) -> Result<R, Error> {
-    finish(context, outcome.map(|(ty, bits)| Word::Bits(ty, bits)).map_err(|failure| *failure))
+fn finish_plain<R: FromValue>(context: Context, bits: u64) -> Result<R, Error> {
+    let failure = context.runtime.plain_failure();
+    finish(context, failure.map_or(Ok(Word::Bits(R::NUMBER_TYPE, bits)), |failure| Err(*failure)))
 }
 
 #[inline(never)]

@@ -31,6 +31,15 @@ fn a_handle_reports_as_a_run_does() -> Outcome {
     assert!(error.message().starts_with("DivideError"));
     assert_eq!(error.position().map(|at| (at.line, at.column)), Some((2, 15)));
     assert_eq!(ratio.call(&mut engine, (6, 3))?, 2);
+
+    // A failure that leaves a handler leaves no exception current.
+    engine.run("@noinline fail(n) = 1 ÷ n; nested(n) = try fail(n) catch; fail(n) end")?;
+    let nested = engine.function::<(i64,), i64>("nested")?;
+    for _ in 0..2 {
+        assert_fails(nested.call(&mut engine, (0,)), ErrorKind::Exception, "DivideError");
+        assert_eq!(nested.call(&mut engine, (1,))?, 1);
+    }
+    assert_fails(engine.run("rethrow()"), ErrorKind::Exception, "rethrow");
     Ok(())
 }
 

@@ -79,7 +79,9 @@ fn redefinitions(count: i64) -> Outcome {
 
 fn reloads_and_formulas(count: i64) -> Outcome {
     let mut engine = small_engine();
-    assert_flat(count, |n| {
+    assert_flat(count, |step| {
+        // A number that compiled code holds in a box stays, once for each value.
+        let n = step % 100;
         let source = format!("K = [{n}]; g(x::Int) = x + K[1]; f(x) = g(x)");
         engine.load_module("rule", &source)?;
         let formula = engine.formula::<(i64,), i64>(&format!("rule.f(x) + {n}"), &["x"])?;

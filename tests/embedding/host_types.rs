@@ -39,7 +39,7 @@ fn engine_with_points() -> Engine {
         })
         .property("x", |it| it.x)
         .property("y", |it| it.y)
-        .setter("x", |it, x: f64| if x.is_nan() { Err("not a number") } else { Ok(it.x = x) });
+        .setter("x", |it, x: f64| (!x.is_nan()).then(|| it.x = x).ok_or("not a number"));
     engine
 }
 

@@ -238,7 +238,7 @@ unsafe extern "C" fn unwind(context: *const Context, mut at: Frame) -> Frame {
             return Frame { address, ..at };
         }
         if at.frame == HOST_FRAME {
-            runtime.context.has_unwound.set(true);
+            runtime.note_plain_failure();
             return at;
         }
         let landing_pad = runtime.code.site(at.address, |place| runtime.trace(place));

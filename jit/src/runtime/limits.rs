@@ -39,6 +39,7 @@ pub struct Shared {
     /// Set at the start of each run, since a runtime may move between runs.
     pub(super) runtime: Cell<*const Runtime>,
     /// During a plain call: the host's stack pointer, and whether the call has failed.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "the stubs keep it"))]
     pub(super) host_stack: Cell<usize>,
     pub(super) has_unwound: Cell<bool>,
     /// Counts the starts and ends of runs, so it is odd during one.
