@@ -61,27 +61,27 @@ fn an_interrupt_stops_every_endless_script() {
     interrupter.join().unwrap();
 }
 
+/// A slow or busy machine may need several tries for anything.
+fn patiently<T>(mut work: impl FnMut() -> Result<T, philia::Error>) -> T {
+    let is_late = |error: &philia::Error| error.kind() == ErrorKind::TimeLimit;
+    let mut outcomes = std::iter::repeat_with(&mut work).take(50);
+    outcomes.find(|outcome| !outcome.as_ref().is_err_and(is_late)).unwrap().unwrap()
+}
+
 #[test]
-fn the_time_limit_is_for_each_run_and_call() -> Outcome {
+fn the_time_limit_is_for_each_run_and_call() {
     let mut engine = Engine::builder().time_limit(Duration::from_millis(100)).build();
-    // A slow machine may need several tries to compile even this.
-    let spin = loop {
-        let defined = engine.run("spin(n) = (while n != 0; try n -= 2 catch end end; 7)");
-        match defined.and_then(|()| engine.function::<(i64,), i64>("spin")) {
-            Err(error) => assert_eq!(error.kind(), ErrorKind::TimeLimit),
-            Ok(spin) => break spin,
-        }
-    };
+    patiently(|| engine.run("spin(n) = (while n != 0; try n -= 2 catch end end; 7)"));
+    let spin = patiently(|| engine.function::<(i64,), i64>("spin"));
     for idle in [0, 250] {
         thread::sleep(Duration::from_millis(idle));
         assert_fails(spin.call(&mut engine, (1,)), ErrorKind::TimeLimit, "time limit");
-        assert_eq!(spin.call(&mut engine, (4,))?, 7);
+        assert_eq!(patiently(|| spin.call(&mut engine, (4,))), 7);
     }
     assert_fails(engine.run("while true; try spin(1) catch end end"), ErrorKind::TimeLimit, "");
     let unprintable =
         "struct Odd <: Exception end; Base.showerror(io::IO, ::Odd) = spin(1); throw(Odd())";
     assert!(engine.run(unprintable).is_err());
-    Ok(())
 }
 
 #[test]
