@@ -53,9 +53,9 @@ impl IRCode {
     }
 
     pub(crate) fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Statement)) {
-        for value in &self.blocks[block.index()].statements {
-            match &mut self.statements[value.index()] {
-                phi if phi.op == Op::Phi => edit(phi),
+        for value in self.blocks.get(block.index()).into_iter().flat_map(|it| &it.statements) {
+            match self.statements.get_mut(value.index()) {
+                Some(phi) if phi.op == Op::Phi => edit(phi),
                 _ => break,
             }
         }

@@ -53,6 +53,8 @@ impl IRCode {
 
     fn verify_as(&self, store: &Store, is_typed: bool) -> Result<(), VerifyError> {
         let at = |block, statement| move |rule| VerifyError { block, statement, rule };
+        require(!self.blocks.is_empty(), || "a function has a block".into())
+            .map_err(at(Block::ENTRY, None))?;
         let mut places = vec![None; self.statements.len()];
         for block in self.block_ids() {
             check_targets(self, block).map_err(at(block, None))?;
@@ -167,8 +169,11 @@ impl Verifier<'_> {
         {
             return Ok(());
         }
-        let result = arithmetic::result_type(self.store, statement.op, &types)
-            .ok_or_else(|| format!("{} does not accept these operands", statement.op.name()))?;
+        let Some(result) = arithmetic::result_type(self.store, statement.op, &types) else {
+            // A pass may learn the types of operands that will make the statement throw.
+            let rule = || format!("{} does not accept these operands", statement.op.name());
+            return require(self.is_typed, rule);
+        };
         require(self.store.is_subtype(result, statement.ty), || {
             format!("the result is a {}", self.store.display(result))
         })

@@ -151,8 +151,8 @@ impl Writer<'_> {
 
     /// A function that holds nothing and does not use itself needs no `_1`.
     fn shows_own_type(&self, ty: Type) -> bool {
-        ty != Type::ANY
-            && (self.has_locations || self.store.singleton(ty).is_none() || self.code.uses_itself())
+        let holds_nothing = || self.store.has_type(ty) && self.store.singleton(ty).is_some();
+        ty != Type::ANY && (self.has_locations || !holds_nothing() || self.code.uses_itself())
     }
 
     fn location(&self, Location { file, start, end, inlined }: Location) -> String {
@@ -169,6 +169,9 @@ impl Writer<'_> {
 
     fn annotation(&mut self, ty: Type) -> String {
         let store = self.store;
+        if !store.has_type(ty) {
+            return format!("::{}", self.ty(ty));
+        }
         let is_stable =
             |ty| ty == Type::BOTTOM || store.is_concrete(ty) || store.is_dispatch_leaf(ty);
         let is_small_union = matches!(store.kind(ty), Kind::Union(members) if members.iter().all(|&it| is_stable(it)));

@@ -43,8 +43,14 @@ fn is_operator(text: &str) -> bool {
     !text.is_empty() && text.chars().all(is_operator_character)
 }
 
+/// Stands for what the store lacks, in code that does not verify.
+const FOREIGN: &str = "<of another engine>";
+
 /// A name that stands alone.
 pub(super) fn name(store: &Store, symbol: Symbol) -> String {
+    if !store.has_symbol(symbol) {
+        return FOREIGN.to_owned();
+    }
     match store.symbol_text(symbol) {
         text if is_word(text) || is_operator(text) => text.to_owned(),
         text => format!("var{}", store.display_const(store.string(text.as_bytes()))),
@@ -82,7 +88,7 @@ impl<'a> Speller<'a> {
         let store = self.store;
         match constant {
             _ if !store.has_constant(constant) && !matches!(constant, Const::Instance(_)) => {
-                self.put("<of another engine>");
+                self.put(FOREIGN);
             }
             Const::Type(ty) => self.ty(ty),
             Const::Bits(ty, bits) => self.number(ty, bits),

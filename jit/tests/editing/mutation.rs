@@ -302,7 +302,9 @@ fn damaged_code_is_refused_or_runs_as_the_interpreter_does() {
         })) {
             Ok(is_accepted) => accepted += u64::from(is_accepted),
             Err(_) => {
-                eprintln!("with SEED={seed}:\n{}", mutator.code.display(runtime));
+                let text =
+                    catch_unwind(AssertUnwindSafe(|| mutator.code.display(runtime).to_string()));
+                eprintln!("with SEED={seed}:\n{}", text.unwrap_or_default());
                 failed.push(seed);
             }
         }
