@@ -39,7 +39,7 @@ impl IRCode {
             let mut constants = cases.iter().map(|case| case.0).chain(operand);
             constants.try_for_each(|it| check_constant(host, it)).map_err(at(block, None))?;
         }
-        self.verify(host.store())?;
+        self.verify_as(host.store(), false)?;
         for &block in Graph::new(self).order() {
             for &value in &self[block].statements {
                 self.check_meaning(host, &self[value]).map_err(at(block, Some(value)))?;

@@ -42,6 +42,15 @@ impl IRCode {
     /// Checks the form and the types. A value that is left untyped may stand where a type is
     /// declared, and is checked when the code runs.
     pub fn verify(&self, store: &Store) -> Result<(), VerifyError> {
+        let constants = self.statements.iter().flat_map(|it| &it.operands).copied();
+        let constants =
+            constants.chain(self.blocks.iter().filter_map(|it| it.terminator.operand()));
+        let types = self.statements.iter().map(|it| &it.ty).chain(&self.parameters);
+        let is_own = types.chain([&self.return_type]).all(|&ty| store.has_type(ty))
+            && (constants.filter_map(Operand::as_const))
+                .all(|it| matches!(it, Const::Instance(_)) || store.has_constant(it));
+        require(is_own, || "each type and constant is of this program".into())
+            .map_err(|rule| VerifyError { block: Block::ENTRY, statement: None, rule })?;
         self.verify_as(store, false)
     }
 
@@ -51,7 +60,7 @@ impl IRCode {
         self.verify_as(store, true)
     }
 
-    fn verify_as(&self, store: &Store, is_typed: bool) -> Result<(), VerifyError> {
+    pub(crate) fn verify_as(&self, store: &Store, is_typed: bool) -> Result<(), VerifyError> {
         let at = |block, statement| move |rule| VerifyError { block, statement, rule };
         require(!self.blocks.is_empty(), || "a function has a block".into())
             .map_err(at(Block::ENTRY, None))?;

@@ -120,7 +120,12 @@ fn new_closure(store: &Store, head: &Fact, captures: &[Fact]) -> Outcome {
     let Some(head) = exact(store, head) else { return Outcome::checked(Fact::ANY) };
     let types: SmallVec<[Type; 4]> = captures.iter().map(|fact| fact.ty(store)).collect();
     if types.iter().any(|&ty| !store.is_dispatch_leaf(ty) || store.depth(ty) >= MAX_TUPLE_DEPTH) {
-        return Outcome::checked(Fact::aggregate(store, head, captures));
+        let is_closure = store.is_closure_of(head, captures.len());
+        return Outcome::checked(if is_closure {
+            Fact::aggregate(store, head, captures)
+        } else {
+            Fact::ANY
+        });
     }
     match if types.is_empty() { Ok(head) } else { store.apply(head, &types) } {
         Ok(ty) => new(store, &Fact::Const(Const::Type(ty)), captures),

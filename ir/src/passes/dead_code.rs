@@ -44,7 +44,14 @@ fn is_needed(host: &dyn Host, code: &IRCode, value: Value) -> bool {
     let statement = &code[value];
     let first = statement.operands.first().and_then(|operand| operand.as_const());
     match statement.op {
-        Op::Phi | Op::Pi | Op::Tuple | Op::NewClosure => false,
+        Op::Phi | Op::Pi | Op::Tuple => false,
+        Op::NewClosure
+            if (first.and_then(|head| head.as_type())).is_some_and(|head| {
+                host.store().is_closure_of(head, statement.operands.len() - 1)
+            }) =>
+        {
+            false
+        }
         _ if statement.has_bundles() => true,
         op if op.family() == Family::Global || effect(host, op, first) == Effect::Writes => true,
         op => {

@@ -5,6 +5,13 @@ use super::{Flavor, Kind, Store, Type, TypeName};
 use crate::constant::{Const, Symbol};
 
 impl Store {
+    /// Whether `new_closure` of this type takes any `count` values.
+    pub(crate) fn is_closure_of(&self, head: Type, count: usize) -> bool {
+        let definition = self.name_of(head).map(|name| self.definition(name));
+        definition.is_some_and(|it| it.flavor == Flavor::Closure && it.wrapper() == head)
+            && self.field_names(head).is_some_and(|names| names.len() == count)
+    }
+
     pub fn field_count(&self, ty: Type) -> Option<usize> {
         let body = self.unwrap(ty);
         match self.kind(body) {

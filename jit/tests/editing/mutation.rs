@@ -298,7 +298,12 @@ fn damaged_code_is_refused_or_runs_as_the_interpreter_does() {
         let code = programs[seed as usize % programs.len()].clone();
         let mut mutator = Mutator { seed: seed << 24, runtime, constants: &constants, code };
         match catch_unwind(AssertUnwindSafe(|| {
-            (mutator.mutate(), check(&mutator.code, &runtimes)).1
+            mutator.mutate();
+            if count == 1 {
+                // A signal would end the test without a word.
+                eprintln!("{}", mutator.code.display(runtime));
+            }
+            check(&mutator.code, &runtimes)
         })) {
             Ok(is_accepted) => accepted += u64::from(is_accepted),
             Err(_) => {
