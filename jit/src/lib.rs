@@ -15,7 +15,7 @@ mod x64;
 
 pub use machine::listing::Architecture;
 pub use runtime::{
-    CFunction, Call, Callee, Cause, Element, Entry, Execution, Failure, Frame, HostCell,
+    CFunction, Call, Callee, Cause, Closure, Element, Entry, Execution, Failure, Frame, HostCell,
     InterruptHandle, Library, Loans, Native, Options, Reply, Root, Runtime, Thrown, Word,
 };
 pub use runtime::{ClosureOptions, OpaqueClosure, Stage};

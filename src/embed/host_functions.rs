@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use philia_ir::Type;
-use philia_jit::{Call, Cause, Reply, Thrown};
+use philia_jit::{Call, Cause, Thrown};
 
 use super::collections::for_tuples;
 use super::host_types::{borrowing_error, host_type_of};
@@ -215,9 +215,7 @@ functions!(());
 for_tuples!(functions);
 
 /// The closure as the runtime calls it.
-pub(super) fn native<M>(
-    function: impl HostFunction<M>,
-) -> Box<dyn Fn(&Call) -> Result<Reply, Thrown> + Send> {
+pub(super) fn native<M>(function: impl HostFunction<M>) -> philia_jit::Closure {
     Box::new(move |call| {
         // What the script has printed comes before what the closure prints.
         let invoke =

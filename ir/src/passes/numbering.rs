@@ -14,11 +14,13 @@ use crate::types::{Store, Type};
 /// How many of the latest like statements are tried, which keeps long functions linear.
 const MAX_TRIED: usize = 8;
 
+type Computation = (Op, Operands, Type);
+
 pub(super) fn run(store: &Store, code: &mut IRCode) -> bool {
     let graph = Graph::new(code);
     let dominators = Dominators::new(&graph);
     let mut replaced = Replacements::new(code);
-    let mut computed: HashMap<(Op, Operands, Type), SmallVec<[(Block, Value); 1]>> = HashMap::new();
+    let mut computed: HashMap<Computation, SmallVec<[(Block, Value); 1]>> = HashMap::new();
     let mut decided: HashMap<Operand, SmallVec<[(Block, bool); 2]>> = HashMap::new();
     let mut changed = false;
     for &block in graph.order() {

@@ -90,7 +90,7 @@ impl Runtime {
                 })?;
                 let (operand, first) = (bits(2)?, atomic::Ordering::Relaxed);
                 with_cell!(place, |cell| {
-                    let modify = |old| Some(modified(how, place.number, old as u64, operand) as _);
+                    let modify = |old| Some(modified(how, place.number, widen(old), operand) as _);
                     cell.fetch_update(order, first, modify).unwrap_or_else(|old| old)
                 })
             }
@@ -144,6 +144,10 @@ fn rust_ordering(ordering: Ordering) -> atomic::Ordering {
         Ordering::AcquireRelease => atomic::Ordering::AcqRel,
         _ => atomic::Ordering::SeqCst,
     }
+}
+
+fn widen(bits: impl Into<u64>) -> u64 {
+    bits.into()
 }
 
 fn modified(how: Modification, number: Primitive, old: u64, operand: u64) -> u64 {

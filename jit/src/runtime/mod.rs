@@ -54,7 +54,7 @@ pub use host::Library;
 pub use host_calls::{Callee, Entry};
 pub use limits::InterruptHandle;
 pub use loans::{Element, HostCell, Loans};
-pub use native::{Call, Native, Reply};
+pub use native::{Call, Closure, Native, Reply};
 pub use opaque::{ClosureOptions, OpaqueClosure};
 use philia_ir::passes::Level;
 use philia_ir::program::{MAX_COMPILED_STATEMENTS, Program};

@@ -306,7 +306,7 @@ impl Runtime {
         // do not move, and neither reference leaves the runtime.
         let native: &'static Native = unsafe {
             let signature = NativeSignature {
-                parameters: &*(&raw const *parameters.as_slice()),
+                parameters: &*std::ptr::from_ref(parameters.as_slice()),
                 result,
                 effect: Effect::Writes,
             };
@@ -316,10 +316,8 @@ impl Runtime {
                 function: Function::Closure(position),
                 shortcut: None,
             };
-            &*(&raw const self
-                .closures
-                .push_get(Box::new(Owned { native, _parameters: parameters, closure }))
-                .native)
+            let owned = Box::new(Owned { native, _parameters: parameters, closure });
+            &*std::ptr::from_ref(&self.closures.push_get(owned).native)
         };
         let name = self.store.symbol(&format!("host#{position}"));
         self.natives.borrow_mut().insert(name, native);

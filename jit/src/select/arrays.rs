@@ -149,7 +149,7 @@ impl<'a> Selector<'a> {
     }
 
     fn set_element(&mut self, array: Array, value: Operand, indices: &[Operand]) -> Parts {
-        let parts = self.to_store(value, array.element.ty);
+        let parts = self.stored_parts(value, array.element.ty);
         let address = self.locate(array, indices);
         self.out.store_all(array.element, &parts, address);
         if array.element.first_reference().is_some() {

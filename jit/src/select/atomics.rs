@@ -84,7 +84,7 @@ impl Selector<'_> {
     }
 
     fn stored_bits(&mut self, operand: Operand, ty: Type, scalar: Scalar) -> VReg {
-        let part = self.to_store(operand, ty)[0];
+        let part = self.stored_parts(operand, ty)[0];
         let bits = self.out.bits_of(part, scalar);
         self.out.integer(bits)
     }

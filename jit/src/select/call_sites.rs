@@ -67,7 +67,7 @@ impl Selector<'_> {
         }
         let mut arguments = Vec::with_capacity(operands.len());
         for (&operand, &ty) in operands.iter().zip(parameters) {
-            let parts = self.to_store(operand, ty);
+            let parts = self.stored_parts(operand, ty);
             arguments.extend(c_value(self.out.registers(&parts, self.held(ty))[0], ty));
         }
         let results = self.out.fresh_for(self.held(result));

@@ -38,7 +38,7 @@ impl Selector<'_> {
 
     /// An operand in the shape in which a field or element of type `ty` is stored, after a check
     /// if it may be of another type.
-    pub(super) fn to_store(&mut self, operand: Operand, ty: Type) -> Parts {
+    pub(super) fn stored_parts(&mut self, operand: Operand, ty: Type) -> Parts {
         if !self.is_a(operand, ty) {
             let fits = self.isa(operand, ty);
             self.guard(fits);
@@ -55,7 +55,7 @@ impl Selector<'_> {
         }
         let mut parts = Parts::new();
         for (field, &operand) in body.fields.iter().zip(fields) {
-            parts.extend(self.to_store(operand, field.ty));
+            parts.extend(self.stored_parts(operand, field.ty));
         }
         parts.resize(body.leaves.len(), Part::Imm(0));
         let shape = self.held(ty);
@@ -149,7 +149,7 @@ impl Selector<'_> {
         let (ty, position) = self.known_field(object, field)?;
         let declared = is_assignable(&self.runtime.store, ty, position)
             .then(|| self.runtime.body(ty).fields[position].ty)?;
-        let (stored, parts) = (self.runtime.stored(declared), self.to_store(value, declared));
+        let (stored, parts) = (self.runtime.stored(declared), self.stored_parts(value, declared));
         let address = self.field_address(object, ty, position);
         self.out.store_all(stored, &parts, address);
         if stored.first_reference().is_some() {

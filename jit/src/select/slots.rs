@@ -37,7 +37,7 @@ impl Selector<'_> {
         let &[_, value] = statement.inputs() else {
             return self.load_result(stored, address, false);
         };
-        let parts = self.to_store(value, content);
+        let parts = self.stored_parts(value, content);
         self.out.store_all(stored, &parts, address);
         if statement.op == Op::Slot { self.parts(slot) } else { self.give_nothing() }
     }

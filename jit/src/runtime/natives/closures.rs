@@ -132,9 +132,9 @@ fn forwarding(runtime: &Runtime, own: Type, arguments: &[Type], is_variadic: boo
     code
 }
 
-fn body(call: &Call) -> Result<Rc<Arc<Body>>, Thrown> {
-    let attached = call.runtime.host_data(call.value(0));
-    attached.ok_or_else(|| call.argument_error("the closure holds no code"))
+fn body(call: &Call) -> Result<Arc<Body>, Thrown> {
+    let attached = call.runtime.host_data::<Arc<Body>>(call.value(0));
+    attached.as_deref().cloned().ok_or_else(|| call.argument_error("the closure holds no code"))
 }
 
 /// `(closure, the bits of each argument)`, giving the bits of the result. It allocates nothing.

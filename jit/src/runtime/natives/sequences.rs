@@ -52,7 +52,7 @@ pub const NATIVES: &[Native] = &[
         let (target, source) = (array(call, 0)?, slice(call, 2)?);
         call.runtime.check_access(target.object, Access::Write)?;
         let range = target.range(call.int(1), call.int(4))?;
-        target.with_bytes(|bytes| bytes[range].copy_from_slice(source).into())
+        target.with_bytes(|bytes| bytes[range].copy_from_slice(source)).map(Into::into)
     }),
     Native::new("array_copy", &[ARRAY, INT, ARRAY, INT, INT], NOTHING, |call| {
         array(call, 0)?
