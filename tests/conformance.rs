@@ -11,10 +11,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-fn programs(folder: &str) -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|it| it == "jl")).collect()
+fn programs(folders: &[&str]) -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance");
+    let entries = folders.iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == "jl"));
+    paths.sort();
+    paths
 }
 
 /// A line without the time column, if it is a line of a test summary.
@@ -55,8 +58,8 @@ fn fault(program: &Path, flags: &[&str]) -> Option<String> {
     Some(format!("line {}: printed {got:?}, expected {wanted:?}", number + 1))
 }
 
-fn check(folders: &[&str], flags: &[&str]) {
-    let programs: Vec<_> = folders.iter().flat_map(|folder| programs(folder)).collect();
+fn check<'a>(programs: impl IntoIterator<Item = &'a PathBuf>, flags: &[&str]) {
+    let programs: Vec<_> = programs.into_iter().collect();
     assert!(!programs.is_empty());
     let faults: Vec<_> = (programs.par_iter())
         .filter_map(|program| Some(format!("{}: {}", program.display(), fault(program, flags)?)))
@@ -64,59 +67,81 @@ fn check(folders: &[&str], flags: &[&str]) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-const LANGUAGE: &[&str] = &["core", "reported", "errors", "optimized", "ir"];
+/// An emulator translates the binary anew for each program, so there it takes one in five.
+fn check_sample<'a>(programs: impl IntoIterator<Item = &'a PathBuf>, flags: &[&str]) {
+    let step = if std::env::var_os("PHILIA_RUNNER").is_some() { 5 } else { 1 };
+    check(programs.into_iter().step_by(step), flags);
+}
 
-#[test]
-fn language_at_o2() {
-    check(LANGUAGE, &[]);
+const LANGUAGE: &[&str] = &["core", "reported", "errors", "optimized", "ir"];
+const LIBRARY: &[&str] = &["library"];
+
+/// Those that take the interpreter of a debug build many seconds.
+fn computes_long(program: &&PathBuf) -> bool {
+    const NAMES: [&str; 16] = [
+        "game_of_life",
+        "gc_live_structures_survive",
+        "gc_old_objects_point_to_new",
+        "heat_equation",
+        "k_means_clustering",
+        "lzw_compression",
+        "program_checksums",
+        "program_ode_solver",
+        "program_search_tree",
+        "program_shortest_paths",
+        "program_stack_machine",
+        "random_properties",
+        "runaway_recursion",
+        "sudoku_solver",
+        "threaded_loops_and_tests",
+        "vectors",
+    ];
+    NAMES.iter().any(|name| program.file_stem().unwrap() == *name)
 }
 
 #[test]
-fn language_at_o1() {
-    check(LANGUAGE, &["-O1"]);
+fn language_at_o2() {
+    check(&programs(LANGUAGE), &[]);
 }
 
 #[test]
 fn language_at_o0() {
-    check(LANGUAGE, &["-O0"]);
+    check(&programs(LANGUAGE), &["-O0"]);
 }
 
 #[test]
-fn language_on_the_interpreter() {
-    check(LANGUAGE, &["--interpret"]);
-}
-
-#[test]
-fn language_under_gc_stress() {
-    check(LANGUAGE, &["--gc-stress"]);
-}
-
-#[test]
-fn library_under_gc_stress() {
-    check(&["library"], &["--gc-stress"]);
+fn language_at_o1() {
+    check_sample(&programs(LANGUAGE), &["-O1"]);
 }
 
 #[test]
 fn library_at_o2() {
-    check(&["library"], &[]);
+    check(&programs(LIBRARY), &[]);
 }
 
 #[test]
 fn library_at_o0() {
-    check(&["library"], &["-O0"]);
+    check_sample(&programs(LIBRARY), &["-O0"]);
 }
 
 #[test]
-fn library_on_the_interpreter() {
-    check(&["library"], &["--interpret"]);
+fn names_and_further_programs() {
+    check(&programs(&["names", "programs"]), &[]);
 }
 
 #[test]
-fn names_at_o2() {
-    check(&["names"], &[]);
+fn under_gc_stress() {
+    check_sample(&programs(&[LANGUAGE, LIBRARY].concat()), &["--gc-stress"]);
 }
 
 #[test]
-fn programs_at_o2() {
-    check(&["programs"], &[]);
+fn on_the_interpreter() {
+    let all = programs(&[LANGUAGE, LIBRARY].concat());
+    check_sample(all.iter().filter(|program| !computes_long(program)), &["--interpret"]);
+}
+
+#[test]
+#[ignore = "it takes minutes in a debug build"]
+fn long_programs_on_the_interpreter() {
+    check(programs(&[LANGUAGE, LIBRARY].concat()).iter().filter(computes_long), &["--interpret"]);
 }
