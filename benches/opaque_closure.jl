@@ -2,9 +2,10 @@
 # It prints one time a line, in nanoseconds.
 
 function sum_of_squares(n)
-    total = 0
-    for i in 1:n
+    i, total = 1, 0
+    while i <= n
         total += i * i
+        i += 1
     end
     return total
 end

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::code::{Block, IRCode};
+use crate::code::{Block, IRCode, Terminator};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -18,13 +18,29 @@ impl Graph {
     /// The graph that `code` has now. An edge to a block that does not exist is left out.
     pub fn new(code: &IRCode) -> Graph {
         let count = code.blocks.len().max(1);
-        let successors = |block: Block| {
-            let data = code.blocks.get(block.index());
-            let mut targets = data.map(|data| data.terminator.successors()).unwrap_or_default();
-            if targets.iter().any(|target| target.index() >= count) {
-                targets.retain(|target| target.index() < count);
+        // The successors of all blocks in one row, and where those of each lie.
+        let mut edges = SmallVec::<[Block; 32]>::with_capacity(2 * count);
+        let mut spans = SmallVec::<[(u32, u32); 16]>::from_elem((0, 0), count);
+        for (data, span) in code.blocks.iter().zip(&mut spans) {
+            span.0 = edges.len() as u32;
+            let mut add = |target: Block| {
+                if target.index() < count {
+                    edges.push(target);
+                }
+            };
+            match data.terminator {
+                Terminator::Goto(target) => add(target),
+                Terminator::Branch { then, otherwise, .. } => {
+                    [then, otherwise].into_iter().for_each(add)
+                }
+                ref other => other.successors().into_iter().for_each(add),
             }
-            targets
+            span.1 = edges.len() as u32;
+        }
+        let (edges, spans) = (edges.as_slice(), spans.as_slice());
+        let successors = |block: Block| {
+            let (start, end) = spans[block.index()];
+            &edges[start as usize..end as usize]
         };
         let mut order = Vec::with_capacity(count);
         let mut position = vec![UNREACHED; count];
@@ -33,8 +49,8 @@ impl Graph {
         position[0] = 0;
         // The last successor is explored first, so that the first comes first in the order.
         while let Some((block, unexplored)) = path.last_mut() {
-            match unexplored.pop() {
-                Some(next) if position[next.index()] == UNREACHED => {
+            match unexplored.split_off_last() {
+                Some(&next) if position[next.index()] == UNREACHED => {
                     position[next.index()] = 0;
                     path.push((next, successors(next)));
                 }

@@ -28,8 +28,8 @@ pub(crate) const NATIVES: &[Native] = &[
     Native::new("big_compare", &[BIG, BIG], INT, |call| {
         Ok((big(call, 0)?.cmp(&big(call, 1)?) as i64).into())
     }),
-    Native::new("big_add", &[BIG, BIG], BIG, |call| reply(big(call, 0)? + big(call, 1)?)),
-    Native::new("big_subtract", &[BIG, BIG], BIG, |call| reply(big(call, 0)? - big(call, 1)?)),
+    Native::new("big_add", &[BIG, BIG], BIG, |call| sum(call, false)),
+    Native::new("big_subtract", &[BIG, BIG], BIG, |call| sum(call, true)),
     Native::new("big_multiply", &[BIG, BIG], BIG, multiply),
     Native::new("big_divide", &[BIG, BIG], BIG, |call| reply(divide(call)?.0)),
     Native::new("big_remainder", &[BIG, BIG], BIG, |call| reply(divide(call)?.1)),
@@ -65,10 +65,51 @@ fn encode(number: &BigInt) -> Vec<u8> {
     if let Ok(small) = i64::try_from(number) {
         return small.to_le_bytes().to_vec();
     }
-    let words = number.iter_u64_digits();
-    let mut bytes = Vec::with_capacity(8 * words.len() + 1);
-    bytes.extend(words.flat_map(u64::to_le_bytes));
-    bytes.push(u8::from(number.sign() == Sign::Minus));
+    let mut bytes = vec![0; 8 * number.iter_u64_digits().len() + 1];
+    let (words, sign) = bytes.as_chunks_mut();
+    words.iter_mut().zip(number.iter_u64_digits()).for_each(|(to, word)| *to = word.to_le_bytes());
+    sign[0] = u8::from(number.sign() == Sign::Minus);
+    bytes
+}
+
+fn sum(call: &Call, subtracts: bool) -> Result<Reply, Thrown> {
+    require_room(call, call.string(0).len().max(call.string(1).len()) as u64)?;
+    Ok(add_encoded(call.string(0), call.string(1), subtracts).into())
+}
+
+/// Decoding and encoding would each take longer than the addition.
+fn add_encoded(a: &[u8], b: &[u8], subtracts: bool) -> Vec<u8> {
+    let smalls = [a, b].map(|it| [small_or_sign(it).unsigned_abs().to_le_bytes()]);
+    let mut terms =
+        [(a, &smalls[0], false), (b, &smalls[1], subtracts)].map(|(bytes, small, flips)| {
+            let words = if bytes.len() > 8 { bytes.as_chunks().0 } else { &small[..] };
+            (words, (small_or_sign(bytes) < 0) != flips)
+        });
+    let value = |word: &[u8; 8]| u64::from_le_bytes(*word);
+    let [first, second] = terms.map(|(words, _)| words.iter().rev().map(value));
+    if first.len().cmp(&second.len()).then_with(|| first.cmp(second)).is_lt() {
+        terms.reverse();
+    }
+    let [(larger, is_negative), (smaller, other_is_negative)] = terms;
+    // To subtract is to add the complement and one.
+    let mut carry = is_negative != other_is_negative;
+    let flip = if carry { u64::MAX } else { 0 };
+    let mut words = Vec::with_capacity(larger.len() + 2);
+    let mut add = |a: u64, b: u64| {
+        let total;
+        (total, carry) = a.carrying_add(b ^ flip, carry);
+        total.to_le_bytes()
+    };
+    words.extend(larger.iter().zip(smaller).map(|(a, b)| add(value(a), value(b))));
+    words.extend(larger[smaller.len()..].iter().map(|a| add(value(a), 0)));
+    words.push(add(0, 0));
+    words.truncate(words.iter().rposition(|word| value(word) != 0).map_or(1, |last| last + 1));
+    if let [only] = &words[..] {
+        let magnitude = i128::from(value(only));
+        return encode(&if is_negative { -magnitude } else { magnitude }.into());
+    }
+    let mut bytes = words.into_flattened();
+    bytes.push(is_negative.into());
     bytes
 }
 
@@ -167,6 +208,17 @@ fn power(call: &Call) -> Result<Reply, Thrown> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sums_of_encodings_are_the_encodings_of_sums() {
+        let near = |places| (-1..=1).map(move |offset| (BigInt::from(1) << places) + offset);
+        let magnitudes = [0, 1, 63, 64, 65, 127, 128, 192].into_iter().flat_map(near);
+        let numbers: Vec<BigInt> = magnitudes.flat_map(|it: BigInt| [-&it, it]).collect();
+        for (a, b) in numbers.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
+            assert_eq!(add_encoded(&encode(a), &encode(b), false), encode(&(a + b)), "{a} + {b}");
+            assert_eq!(add_encoded(&encode(a), &encode(b), true), encode(&(a - b)), "{a} - {b}");
+        }
+    }
 
     #[test]
     fn numbers_around_each_power_of_two_survive_encoding() {

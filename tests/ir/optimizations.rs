@@ -191,3 +191,17 @@ fn a_loop_whose_iterations_depend_on_one_another_is_not_vectorised() {
     kernels("for x in b; k = 3k + x; end", 0);
     kernels("for x in b; x < 0 && break; k += x; end", 0);
 }
+
+#[test]
+fn the_root_of_what_cannot_be_negative_is_not_checked() {
+    machine("f(x, y) = sqrt(x^2 + 2abs(y) + 1); f(1.0, 2.0)").expect("branch", 0);
+    machine("f(x, y) = sqrt(x^2 + -2abs(y)); f(3.0, 2.0)").expect("branch", 1);
+    machine("f(x, y) = sqrt(x * y); f(1.0, 2.0)").expect("branch", 1);
+}
+
+#[test]
+fn a_remainder_that_is_only_tested_for_zero_is_a_mask() {
+    machine("f(x) = x % 8 == 0; f(1)").expect("and", 1).expect("shr", 0);
+    machine("f(x) = x % 8 == 1; f(1)").has("ashr");
+    machine("f(x) = (r = x % 8; r == 0 ? 8 : r); f(1)").has("ashr");
+}

@@ -10,7 +10,11 @@ pub(super) fn run(code: &mut IRCode) -> bool {
     if code.blocks.len() == 1 {
         return false;
     }
-    remove_trivial_phis(code) | merge_chains(code) | bypass_relays(code)
+    let has_removed = remove_trivial_phis(code);
+    let graph = Graph::new(code);
+    let has_merged = merge_chains(code, &graph);
+    let graph = if has_merged { Graph::new(code) } else { graph };
+    has_removed | has_merged | bypass_relays(code, &graph)
 }
 
 /// Removes each φ that has one input other than itself, until none is left.
@@ -22,8 +26,7 @@ fn remove_trivial_phis(code: &mut IRCode) -> bool {
 }
 
 /// Joins each block with a successor that has no other predecessor.
-fn merge_chains(code: &mut IRCode) -> bool {
-    let graph = Graph::new(code);
+fn merge_chains(code: &mut IRCode, graph: &Graph) -> bool {
     let mut changed = false;
     for &block in graph.order() {
         while let Terminator::Goto(next) = code[block].terminator
@@ -45,8 +48,14 @@ fn merge_chains(code: &mut IRCode) -> bool {
 
 /// A relay holds only φ nodes that feed the next block's. Leading its predecessors straight on
 /// shows jump threading where each input comes from.
-fn bypass_relays(code: &mut IRCode) -> bool {
-    let graph = Graph::new(code);
+fn bypass_relays(code: &mut IRCode, graph: &Graph) -> bool {
+    let may_be_relay = |&block: &Block| {
+        matches!(code[block].terminator, Terminator::Goto(target) if !graph.is_loop_header(target))
+            && code.phis(block).count() == code[block].statements.len()
+    };
+    if !graph.order()[1..].iter().any(may_be_relay) {
+        return false;
+    }
     let use_counts = code.use_counts();
     let mut sources: Vec<Vec<Block>> =
         code.block_ids().map(|it| graph.predecessors(it).to_vec()).collect();

@@ -19,6 +19,7 @@ pub fn expand_constant_divisors(function: &mut Function) {
             constants[to.vreg()] = Some(bits as i64);
         }
     }
+    let signs_matter = not_only_tested_for_zero(function, &constants);
     for block in &mut function.blocks {
         let insts = std::mem::take(&mut block.insts);
         let mut sequence =
@@ -30,6 +31,14 @@ pub fn expand_constant_divisors(function: &mut Function) {
                     Imm(divisor) => Some(divisor),
                     Reg(register) => constants[register.vreg()],
                 }
+                && let op = match op {
+                    SignedRem
+                        if divisor > 0 && divisor.count_ones() == 1 && !signs_matter[to.vreg()] =>
+                    {
+                        UnsignedRem
+                    }
+                    _ => op,
+                }
                 && sequence.expand(op, width, to, a, divisor)
             {
                 continue;
@@ -37,6 +46,31 @@ pub fn expand_constant_divisors(function: &mut Function) {
             sequence.insts.push(inst);
         }
     }
+}
+
+/// By register, whether it has a use that is no test for zero. Without one, the remainder by a power
+/// of two is a mask.
+fn not_only_tested_for_zero(function: &mut Function, constants: &[Option<i64>]) -> Vec<bool> {
+    let mut others = vec![0; function.register_count];
+    for block in &mut function.blocks {
+        block.visit_uses(&mut |used| others[used.vreg()] += 1);
+        let conditions = block.insts.iter().filter_map(|inst| match *inst {
+            Inst::Set { condition, .. } | Inst::Select { condition, .. } => Some(condition),
+            _ => None,
+        });
+        let last = match block.terminator {
+            Terminator::Branch { condition, .. } => Some(condition),
+            _ => None,
+        };
+        for condition in conditions.chain(last) {
+            if let Condition::Int { test: IntTest::Eq | IntTest::Ne, a, b, .. } = condition
+                && (b == Imm(0) || matches!(b, Reg(b) if constants[b.vreg()] == Some(0)))
+            {
+                others[a.vreg()] -= 1;
+            }
+        }
+    }
+    others.into_iter().map(|count: u32| count > 0).collect()
 }
 
 /// Appends 64-bit instructions to a block.

@@ -101,6 +101,22 @@ function sum_span(f, a, low::Int, high::Int)
     return total
 end
 
+# The order of floats is that of these integers, which a vectorised loop can compare. The mapping
+# is its own inverse.
+ordered_bits(bits) = xor(bits, (bits >> (8 * sizeof(bits) - 1)) >>> 1)
+
+function fold(::typeof(identity), op::Union{typeof(max),typeof(min)}, ::NoInit,
+              a::Array{T}) where {T<:IEEEFloat}
+    isempty(a) && throw(empty_reduction_error())
+    Bits = T === Float64 ? Int64 : Int32
+    best, nans = ordered_bits(reinterpret(Bits, a[1])), zero(Bits)
+    for i in 1:length(a)
+        best = op(best, ordered_bits(reinterpret(Bits, a[i])))
+        nans |= isnan(a[i]) % Bits
+    end
+    return nans == 0 ? reinterpret(T, ordered_bits(best)) : T(NaN)
+end
+
 "Combines the results of `f` on the elements with `op`, from `init` and along `dims` if given."
 mapreduce(f, op, itr; dims = :, init = NoInit()) = reduce_over(f, op, init, itr, dims)
 function mapreduce(f, op, itr, others...; keywords...)

@@ -53,6 +53,9 @@ function ^(z::Complex, n::Integer)
     return power_by_squaring(z isa Complex{Bool} ? +z : z, n)
 end
 
+literal_pow(::typeof(^), z::Complex{<:Union{BitInteger,IEEEFloat}}, ::Val{2}) = z * z
+literal_pow(::typeof(^), z::Complex{<:Union{BitInteger,IEEEFloat}}, ::Val{3}) = z * z * z
+
 function ^(z::Complex, power::Complex)
     z, power = promote(float(z), float(power))
     isinteger(power) && abs(power.re) < typemax(Int32) && return z^Int(power.re)

@@ -61,6 +61,13 @@ check("counters", (a, b) -> (for i in eachindex(a); a[i] = (i * (7 - 3i) + i) % 
 check("sum", (a, b) -> sum(a), WORDS..., Int8, UInt16, Bool)
 check("count", (a, b) -> count(x -> x > 3, a), Int64, UInt8, Float64)
 check("bounds", (a, b) -> isempty(a) ? 0 : (minimum(a), maximum(a)), WORDS...)
+check("float bounds", FLOATS...) do a, b
+    numbers, negatives = filter(!isnan, b), -abs.(filter(isfinite, b))
+    bounds(x) = isempty(x) ? 0 : (minimum(x), maximum(x))
+    return bounds(a), bounds(numbers), bounds(negatives), bounds([negatives; zero(eltype(a))])
+end
+check("lengths", (a, b) -> sqrt.(a .* a .+ b .^ 2 .+ 1), FLOATS...)
+check_each("parity", (x, y) -> x % 4 == 0 ? y % 2 : x, Int64, Int32)
 check("zip", (a, b) -> (s = zero(eltype(a)); for (x, y) in zip(a, b); s -= x ⊻ y; end; s), Int64, Int32)
 check("several", Int64, UInt32) do a, b
     all, any, odd, product = ~zero(eltype(a)), zero(eltype(a)), zero(eltype(a)), one(eltype(a))

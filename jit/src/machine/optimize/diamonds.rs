@@ -7,7 +7,7 @@ use crate::machine::ir::*;
 
 /// The most that the two ways and the selections may come to, in instructions. A mispredicted
 /// branch costs some fifteen, and a predicted one next to nothing.
-const MAX_COST: usize = 5;
+const MAX_COST: usize = 6;
 
 /// Says whether it changed anything.
 pub fn convert(function: &mut Function) -> bool {

@@ -38,6 +38,8 @@ enum Known {
     Constant(u64),
     Sum(VReg, i64),
     SameAs(VReg),
+    /// A float that is not less than zero, though it may be NaN.
+    NotNegative,
 }
 
 /// The registers that hold what is in memory.
@@ -171,6 +173,9 @@ impl Numberer<'_> {
     /// Makes a pure instruction simpler, and gives a register that already has its result.
     fn simplified(&mut self, inst: &mut Inst) -> Option<VReg> {
         use BinaryOp::{Add, Mul, Sub};
+        if self.gives_no_negative(inst) {
+            self.known[inst.definitions()[0].vreg()] = Known::NotNegative;
+        }
         let Inst::Binary { op, width, to, a, b } = inst else { return None };
         *b = self.immediate(*b);
         if *width != Width::W64 {
@@ -198,6 +203,22 @@ impl Numberer<'_> {
         (*op, *a, *b) = (Add, origin, Source::Imm(addend));
         self.known[to.vreg()] = Known::Sum(origin, addend);
         (addend == 0).then_some(origin)
+    }
+
+    /// It lets the root of a sum of squares go unchecked.
+    fn gives_no_negative(&self, inst: &Inst) -> bool {
+        use FloatBinaryOp::{Add, Mul};
+        match *inst {
+            Inst::FloatBinary { op: Mul, a, b, .. } if a == b => true,
+            Inst::FloatBinary { op: Add | Mul, width, a, b, .. } => {
+                [a, b].iter().all(|it| match self.known[it.vreg()] {
+                    Known::Constant(bits) => bits >> (width.bits() - 1) == 0,
+                    known => matches!(known, Known::NotNegative),
+                })
+            }
+            Inst::FloatUnary { op, .. } => matches!(op, FloatUnaryOp::Abs | FloatUnaryOp::Sqrt),
+            _ => false,
+        }
     }
 
     fn repeated(&mut self, inst: &Inst) -> Option<VReg> {
@@ -230,6 +251,11 @@ impl Numberer<'_> {
                 (_, IntTest::AboveEq, _, Source::Imm(0)) => return Some(true),
                 _ => {}
             }
+        }
+        if let Condition::Float { test: FloatTest::Lt, a, b, .. } = *condition
+            && let (Known::NotNegative, Some(0)) = (self.known[a.vreg()], self.value(b))
+        {
+            return Some(false);
         }
         in_scope(self.flow, self.decided.get(condition)?, self.block)
     }

@@ -40,11 +40,17 @@ const LARGE_MARK_OFFSET: u32 = 6;
 
 /// The class that serves objects of this size, header included, and the size of its cells.
 pub fn size_class(size: usize) -> Option<(usize, u32)> {
-    let class = match size {
-        0..=80 => size.div_ceil(8).saturating_sub(2),
-        _ => CELL_SIZES.partition_point(|&cell| (cell as usize) < size),
+    const BY_WORDS: [u8; CELL_SIZES[CELL_SIZES.len() - 1] as usize / 8 + 1] = {
+        let (mut classes, mut words, mut class) = ([0; _], 0, 0);
+        while words < classes.len() {
+            class += (CELL_SIZES[class] < 8 * words as u32) as usize;
+            classes[words] = class as u8;
+            words += 1;
+        }
+        classes
     };
-    Some((class, *CELL_SIZES.get(class)?))
+    let class = usize::from(*BY_WORDS.get(size.div_ceil(8))?);
+    Some((class, CELL_SIZES[class]))
 }
 
 #[derive(Default)]
