@@ -155,6 +155,7 @@ impl Statement {
 
 /// How a block ends. No terminator throws, and only a switch may name a target twice.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Terminator {
     Goto(Block),
     /// `condition` is a `Bool`.
@@ -250,6 +251,7 @@ pub struct BlockData {
 
 /// What the source asks of the inliner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Inlining {
     #[default]
     ByCost,

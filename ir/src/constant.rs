@@ -36,6 +36,7 @@ impl Module {
 
 /// A constant. Two are equal exactly when their values are `===`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Const {
     /// A number, `Bool` or `Char`, as its bits extended with zeros.
     Bits(Type, u64),

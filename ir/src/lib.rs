@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod admit;
+#[doc(hidden)]
 pub mod arithmetic;
 pub mod atomic;
 mod bundle;
@@ -12,11 +13,13 @@ mod code;
 mod constant;
 mod edit;
 mod editing;
+#[doc(hidden)]
 pub mod encoding;
 mod entity;
 mod fast_math;
 mod graph;
 mod host;
+#[doc(hidden)]
 pub mod infer;
 mod invocation;
 mod joins;
@@ -24,6 +27,7 @@ mod loops;
 mod opcode;
 pub mod passes;
 pub mod program;
+#[doc(hidden)]
 pub mod ssa;
 pub mod text;
 pub mod types;

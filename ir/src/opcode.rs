@@ -4,6 +4,7 @@
 
 /// What an operation may do besides computing its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Effect {
     /// The result depends on the operands alone.
     Pure,

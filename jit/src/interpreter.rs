@@ -87,6 +87,7 @@ impl Interpreter<'_> {
                 (_, Terminator::Unreachable) => {
                     return Err(self.runtime.error("unreachable code was reached"));
                 }
+                (_, other) => unreachable!("{other:?} has no meaning here"),
             };
             self.take_edge(block, next);
             block = next;

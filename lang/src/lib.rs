@@ -1,4 +1,6 @@
 //! Philia's front end: parser, scopes, lowering to SSA and error reports.
+//!
+//! It is a part of the `philia` crate, and its interface may change in any release.
 
 pub mod ast;
 pub mod diagnostic;

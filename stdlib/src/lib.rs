@@ -1,4 +1,6 @@
 //! Philia's Base library: Julia source in `base/`, over the few Rust functions here.
+//!
+//! It is a part of the `philia` crate, and its interface may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -146,6 +146,7 @@ pub struct Primitive {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Class {
     Bool,
     Signed,

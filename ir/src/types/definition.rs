@@ -9,6 +9,7 @@ use super::{Kind, Store, Type, TypeError, TypeName};
 use crate::constant::{Module, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Flavor {
     Abstract,
     Struct,

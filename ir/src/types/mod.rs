@@ -53,6 +53,7 @@ pub const MAX_TUPLE_LENGTH: usize = 1 << 20;
 
 /// The structure of a [`Type`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Kind {
     /// `Union{}`
     Bottom,
@@ -84,6 +85,7 @@ pub enum Kind {
 
 /// Why a type cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TypeError {
     /// Julia's `TypeError`, with `context` as its `func`. A broken bound expects the variable.
     Mismatch { context: String, expected: Type, got: Const },

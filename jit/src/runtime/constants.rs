@@ -134,6 +134,7 @@ impl Runtime {
                     &fields.iter().map(|&field| self.value(field)).collect::<Vec<_>>(),
                 )
             }
+            _ => unreachable!("every kind of constant has a value"),
         };
         self.constants.pin(value);
         self.constants.values.borrow_mut().insert(constant, value);

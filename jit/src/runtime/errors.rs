@@ -207,6 +207,7 @@ impl Runtime {
                 philia_ir::types::MAX_DEPTH,
                 philia_ir::types::MAX_TUPLE_LENGTH
             )),
+            other => self.error(&format!("{other:?}")),
         }
     }
 

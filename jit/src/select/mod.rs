@@ -167,6 +167,7 @@ impl<'a> Selector<'a> {
                 self.out.end(machine::Terminator::Return(registers));
             }
             Terminator::Unreachable => self.out.end(machine::Terminator::Unreachable),
+            ref other => unreachable!("{other:?} has no instructions"),
         }
     }
 

@@ -65,6 +65,7 @@ natives! {
             Terminator::Catch { .. } => "catch",
             Terminator::Return(_) => "return",
             Terminator::Unreachable => "unreachable",
+            other => unreachable!("{other:?} has no name"),
         })
     },
     "ir_terminator_operands" [INT] ANY |call, code| {
