@@ -1,5 +1,6 @@
 //! Assignment, destructuring, updating, and the `const`, `global` and `local` declarations.
 
+use hashbrown::{HashMap, HashSet};
 use philia_ir::{Op, Operand};
 
 use super::arrays::uses_bounds;
@@ -8,7 +9,7 @@ use super::declarations::{bound_by, is_discard, untyped};
 use super::scopes::ScopeId;
 use super::signature::is_signature;
 use super::{Lowerer, Lowering, NOTHING, int, syntax};
-use crate::ast::{Arguments, Expr, ExprKind, Name, Update};
+use crate::ast::{Arguments, Expr, ExprKind, Literal, Name, Update};
 
 /// What an assignment does with the names on its left.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,42 @@ fn literal_elements(expr: &Expr) -> Option<&[Expr]> {
     let is_plain = |element| !is_keyword(element) && splatted(element).is_none();
     let evident = arguments.parameters.is_none() && arguments.positional.iter().all(is_plain);
     evident.then_some(&arguments.positional)
+}
+
+/// Which targets of `a, b = x, y` are assigned before the rest of the right side is evaluated, and
+/// before the other targets. So `a[i], i = x, 2` stores at 2, as it does in Julia.
+fn early(targets: &[Expr], sources: &[Expr]) -> Vec<bool> {
+    let mut last_read = HashMap::new();
+    for (position, source) in sources.iter().enumerate() {
+        last_read.extend(mentioned(source).map(|name| (name, position)));
+    }
+    let mut in_targets = HashSet::new();
+    let is_early = |(position, (target, source)): (usize, (_, &Expr))| {
+        let is_simple = match &source.kind {
+            ExprKind::Name(name) => !in_targets.contains(name),
+            ExprKind::Literal(literal) => !matches!(literal, Literal::Bool(_)),
+            _ => false,
+        };
+        in_targets.extend(mentioned(target));
+        let is_unread = |name| last_read.get(name).is_none_or(|&last| last <= position);
+        is_simple && Expr::as_name(target).is_some_and(is_unread)
+    };
+    targets.iter().zip(sources).enumerate().map(is_early).collect()
+}
+
+/// Variables, and the names of fields and symbols too.
+fn mentioned(expr: &Expr) -> impl Iterator<Item = &Name> {
+    let (mut found, mut pending) = (Vec::new(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Name(name)
+        | ExprKind::Field(_, name)
+        | ExprKind::Literal(Literal::Symbol(name)) = &expr.kind
+        {
+            found.push(name);
+        }
+        expr.for_each_child(|child| pending.push(child));
+    }
+    found.into_iter()
 }
 
 fn splatted(expr: &Expr) -> Option<&Expr> {
@@ -46,10 +83,18 @@ impl<'a> Lowerer<'a> {
         if let (Some(targets), Some(sources)) = (literal_elements(target), literal_elements(source))
             && targets.len() == sources.len()
         {
-            let values = self.exprs(sources)?;
-            for (target, &value) in targets.iter().zip(&values) {
-                self.put(target, value, binding)?;
+            let (mut values, mut later) = (Vec::new(), Vec::new());
+            for ((target, source), is_early) in
+                targets.iter().zip(sources).zip(early(targets, sources))
+            {
+                let value = self.expr(source)?;
+                values.push(value);
+                match is_early {
+                    true => self.put(target, value, binding)?,
+                    false => later.push((target, value)),
+                }
             }
+            later.into_iter().try_for_each(|(target, value)| self.put(target, value, binding))?;
             return Ok(self.emit(Op::Tuple, values));
         }
         // The right side comes first, except in these cases.
