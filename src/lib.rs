@@ -14,6 +14,10 @@
 #[doc = include_str!("../docs/embedding.md")]
 pub mod guide {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
 mod builder;
 #[cfg(feature = "cli")]
 mod check;

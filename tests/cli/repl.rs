@@ -259,10 +259,15 @@ fn help_shows_docstrings_and_near_matches() {
 }
 
 #[test]
-fn the_session_in_the_manual_is_real() {
-    let manual = include_str!("../../docs/repl.md");
-    let session = manual.split("```").find(|block| block.starts_with("\nphilia> ")).unwrap();
-    let mut repl = terminal("manual");
+fn the_sessions_in_the_manual_are_real() {
+    replay("manual", include_str!("../../docs/repl.md"));
+    replay("readme", include_str!("../../README.md"));
+}
+
+/// Types the entries of a page's first session, and compares the answers.
+fn replay(name: &str, page: &str) {
+    let session = page.split("```").find(|block| block.contains("\nphilia> ")).unwrap();
+    let mut repl = terminal(name);
     for exchange in session.split("\nphilia> ").skip(1) {
         let lines = exchange.lines().enumerate();
         let typed: Vec<_> = lines
