@@ -78,7 +78,8 @@ fn faults_stay_mended() {
 
 #[test]
 fn julia_agrees() {
-    if runners::julia().arg("--version").output().is_err() {
+    // Under qemu, a program that is missing starts, and then fails.
+    if !runners::julia().arg("--version").output().is_ok_and(|it| it.status.success()) {
         return println!("Julia is not installed");
     }
     check("julia", &[Julia, Interpreted, Compiled(O0), Compiled(O2)], 2 << 32, 40);
